@@ -1,0 +1,49 @@
+/** A network to imitate. */
+export interface Link {
+  bitsPerSecond: number;
+  roundTripMs: number;
+}
+
+export const LINK_PRESETS: Record<string, string> = {
+  "slow-phone": "1.6mbit/150ms",
+  phone: "10mbit/70ms",
+  broadband: "50mbit/20ms",
+  office: "200mbit/10ms",
+  fibre: "1gbit/4ms",
+};
+
+const BITS_PER_UNIT: Record<string, number> = { k: 1e3, m: 1e6, g: 1e9 };
+export const LINK_LIMITS = { minBitsPerSecond: 1e4, maxBitsPerSecond: 1e10, maxRoundTripMs: 5000 };
+
+/** Reads a preset's name or `50mbit/20ms`. `local` is no link at all, and gives null. */
+export function parseLink(text: string): Link | null {
+  const name = text.trim().toLowerCase();
+  if (name === "local") return null;
+  const spec = Object.hasOwn(LINK_PRESETS, name) ? (LINK_PRESETS[name] as string) : name;
+  const [, amount, unit = "", roundTrip] = /^(\d+(?:\.\d+)?) ?([kmg])bit ?\/ ?(\d+(?:\.\d+)?) ?ms$/.exec(spec) ?? [];
+  if (amount === undefined) {
+    const names = ["local", ...Object.keys(LINK_PRESETS)].join(", ");
+    throw new Error(`"${text}" is not a link. Write bandwidth and round trip, as in 50mbit/20ms, or one of ${names}.`);
+  }
+  const link = {
+    bitsPerSecond: Math.round(Number(amount) * (BITS_PER_UNIT[unit] as number)),
+    roundTripMs: Number(roundTrip),
+  };
+  if (!isWithinLimits(link)) {
+    throw new Error(`The link "${text}" is past the limits: 10kbit to 10gbit, and a round trip of at most 5000ms.`);
+  }
+  return link;
+}
+
+function isWithinLimits({ bitsPerSecond, roundTripMs }: Link): boolean {
+  return (
+    bitsPerSecond >= LINK_LIMITS.minBitsPerSecond &&
+    bitsPerSecond <= LINK_LIMITS.maxBitsPerSecond &&
+    roundTripMs <= LINK_LIMITS.maxRoundTripMs
+  );
+}
+
+/** What to put before a path of the origin, the bridge or the relay so that the reply crosses the link. */
+export function linkPrefix(link: Link | null): string {
+  return link ? `link/${link.bitsPerSecond / 1e3}kbit/${link.roundTripMs}ms/` : "";
+}

@@ -1,0 +1,22 @@
+import { defineConfig } from "vitest/config";
+
+const notOurs = ["**/node_modules/**", "dist/**", ".cache/**"];
+const oneAtATime = { exclude: notOurs, fileParallelism: false, testTimeout: 180_000, hookTimeout: 900_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      {
+        test: {
+          name: "unit",
+          include: ["**/*.test.{ts,tsx}"],
+          exclude: [...notOurs, "**/*.browser.test.ts", "**/*.interop.test.ts"],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+        },
+      },
+      { test: { name: "browser", include: ["**/*.browser.test.ts"], ...oneAtATime } },
+      { test: { name: "interop", include: ["**/*.interop.test.ts"], ...oneAtATime } },
+    ],
+  },
+});

@@ -1,0 +1,66 @@
+import type { RecordBatch, Table } from "apache-arrow";
+
+/** Where Arrow comes from: an address, bytes in any container, or batches that are already open. */
+export type Source =
+  | string
+  | URL
+  | Response
+  | Blob
+  | ArrayBuffer
+  | Uint8Array
+  | ReadableStream<Uint8Array>
+  | AsyncIterable<Uint8Array>
+  | Table
+  | RecordBatch
+  | AsyncIterable<RecordBatch>;
+
+export type TypedColumn =
+  | Int8Array
+  | Int16Array
+  | Int32Array
+  | Uint8Array
+  | Uint16Array
+  | Uint32Array
+  | Float32Array
+  | Float64Array
+  | BigInt64Array
+  | BigUint64Array;
+
+/** One contiguous array: typed where the type allows it and no value is null, else plain. */
+export type Column = TypedColumn | unknown[];
+export type Columns = Record<string, Column>;
+export type Row = Record<string, unknown>;
+
+export interface Progress {
+  /** Bytes read so far, after any HTTP content coding is undone. */
+  bytes: number;
+  /** The expected total of `bytes`, where the source tells. */
+  totalBytes: number | undefined;
+  rows: number;
+  /** Time spent working so far, without the time spent waiting for bytes or yielding. */
+  decodeMs: number;
+}
+
+export interface ValueOptions {
+  /** Only these columns, in this order. */
+  columns?: readonly string[];
+  /** Only the first rows. A read stops, and cancels its download, once it has them. */
+  limit?: number;
+  /**
+   * `"plain"` gives numbers and `Date`s, as chart libraries want. It rounds integers beyond 2^53 and
+   * decimals beyond 15 digits, and drops what a timestamp holds below a millisecond.
+   */
+  values?: "exact" | "plain";
+}
+
+export interface ReadOptions extends ValueOptions {
+  signal?: AbortSignal;
+  headers?: HeadersInit;
+  fetch?: typeof fetch;
+  /** Called after each batch, and once more at the end. */
+  onProgress?: (progress: Progress) => void;
+  /** Lets the page draw between slices of long work. */
+  yield?: boolean;
+  /** Downloads and decodes in a worker. */
+  worker?: boolean;
+}

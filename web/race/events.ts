@@ -1,0 +1,54 @@
+import type { Row } from "../client/types.ts";
+import type { Plan } from "./plan.ts";
+import type { Report } from "./report.ts";
+
+/** The race so far, and the trial about to start: enough to go on after the page hangs, crashes or reloads. */
+export interface Checkpoint {
+  report: Report;
+  heat: number;
+  contender: string;
+}
+
+export type RaceEvent =
+  /** Sent between trials only, since nothing may draw during one. `done` runs from 0 to 1. */
+  | { type: "progress"; text: string; done: number }
+  | { type: "trial-start"; checkpoint: Checkpoint }
+  | { type: "trial-end" }
+  /** The first rows of a heat's data, in exact JSON. */
+  | { type: "preview"; columns: string[]; rows: Row[] }
+  | { type: "heat-end"; report: Report };
+
+export interface RaceOptions {
+  /** The base address of the origin, the bridge and the relay, ending in a slash. */
+  base: string;
+  /** Stopping is no failure: the race resolves with what it has, and flags the heat. */
+  signal?: AbortSignal;
+  /** The race waits for what this returns, so that the page can draw or store before the next trial. */
+  onEvent?: (event: RaceEvent) => void | Promise<void>;
+  /** Headers for users' endpoints, by host. They never enter the plan or the report. */
+  headers?: Record<string, Record<string, string>>;
+  /** Asked before a main-thread trial that a smaller one predicts will hang the page. False skips the contender. */
+  confirmHang?: (warning: string) => Promise<boolean>;
+  /** Records the checkpoint's trial as failed, for this reason, and goes on from there. */
+  resume?: { checkpoint: Checkpoint; reason: string };
+}
+
+export interface AuditCheck {
+  name: string;
+  passed: boolean;
+  text: string;
+}
+
+/** Whether this machine can be trusted now. */
+export interface Audit {
+  trusted: boolean;
+  text: string;
+  checks: AuditCheck[];
+}
+
+/** What the page offers, as `window.bowshot`, to a program that drives it. */
+export interface PageDriver {
+  /** `simulated` uses the service worker as the origin, in place of the server that the page came from. */
+  race(plan: Plan, options: Pick<RaceOptions, "onEvent" | "resume"> & { simulated?: boolean }): Promise<Report>;
+  audit(): Promise<Audit>;
+}
