@@ -1,0 +1,2 @@
+/** Characters in one contender, its URL included. */
+export const MAX_CONTENDER_LENGTH = 8192;

@@ -1,0 +1,12 @@
+export const MAX_ROWS = 1e9;
+export const MAX_ROW_COUNTS = 12;
+export const MAX_LINKS = 12;
+export const MAX_CONTENDERS = 24;
+export const MAX_ROUNDS = 1000;
+export const MAX_PANELS = 32;
+export const MAX_SECONDS = 3600;
+export const MAX_BATCH_ROWS = 1e7;
+export const MAX_CPU_SLOWDOWN = 20;
+
+/** Range requests that one load may send to a user's Parquet file. */
+export const MAX_RANGE_REQUESTS = 256;
