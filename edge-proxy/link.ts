@@ -8,12 +8,12 @@ export const LINK_PRESETS: Record<string, string> = {
   "slow-phone": "1.6mbit/150ms",
   phone: "10mbit/70ms",
   broadband: "50mbit/20ms",
-  office: "200mbit/10ms",
-  fibre: "1gbit/4ms",
+  office: "200mbit/15ms",
+  fibre: "1gbit/10ms",
 };
 
 const BITS_PER_UNIT: Record<string, number> = { k: 1e3, m: 1e6, g: 1e9 };
-export const LINK_LIMITS = { minBitsPerSecond: 1e4, maxBitsPerSecond: 1e10, maxRoundTripMs: 5000 };
+const LINK_LIMITS = { minBitsPerSecond: 1e4, maxBitsPerSecond: 1e10, maxRoundTripMs: 5000 };
 
 /** Reads a preset's name or `50mbit/20ms`. `local` is no link at all, and gives null. */
 export function parseLink(text: string): Link | null {
@@ -27,7 +27,7 @@ export function parseLink(text: string): Link | null {
   }
   const link = {
     bitsPerSecond: Math.round(Number(amount) * (BITS_PER_UNIT[unit] as number)),
-    roundTripMs: Number(roundTrip),
+    roundTripMs: Math.round(Number(roundTrip) * 10) / 10,
   };
   if (!isWithinLimits(link)) {
     throw new Error(`The link "${text}" is past the limits: 10kbit to 10gbit, and a round trip of at most 5000ms.`);
