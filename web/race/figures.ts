@@ -1,0 +1,46 @@
+// Figures as people read them: with a unit, and no more digits than were measured.
+
+const UNAVAILABLE = "unavailable";
+
+function digits(value: number, significant: number): string {
+  return value.toLocaleString("en-US", { maximumSignificantDigits: significant });
+}
+
+export function formatMs(ms: number | null | undefined): string {
+  if (ms === null || ms === undefined) return UNAVAILABLE;
+  if (ms < 9.95) return `${ms.toFixed(1).replace(/^-?0\.0$/, "0")} ms`;
+  return ms < 999.5 ? `${Math.round(ms)} ms` : `${digits(ms / 1000, 3)} s`;
+}
+
+export function formatBytes(bytes: number | null | undefined): string {
+  if (bytes === null || bytes === undefined) return UNAVAILABLE;
+  const power = [999.5, 999.5e3, 999.5e6].filter((step) => Math.abs(bytes) >= step).length;
+  return `${digits(bytes / 1000 ** power, 3)} ${["B", "kB", "MB", "GB"][power]}`;
+}
+
+export function formatCount(count: number | null | undefined): string {
+  return count === null || count === undefined ? UNAVAILABLE : count.toLocaleString("en-US");
+}
+
+export function formatRatio(ratio: number): string {
+  return `${ratio < 1.995 ? ratio.toFixed(2) : ratio < 9.95 ? ratio.toFixed(1) : digits(ratio, 2)}×`;
+}
+
+/** For an estimate, such as a crossover, that is good to a digit or two. */
+export function formatRoughly(value: number): string {
+  return digits(value, /^[12]/.test(value.toExponential()) ? 2 : 1);
+}
+
+export function formatList(items: string[]): string {
+  return new Intl.ListFormat("en-GB").format(items);
+}
+
+/** Reads a count as people type it: `100`, `10k`, `1.5m`, `1_000_000` or `1,000,000`. */
+export function parseCount(text: string): number {
+  const [, amount, unit = ""] = /^(\d{1,3}(?:[,_]\d{3})+|\d+|\d+\.\d+(?= ?[km])) ?([km]?)$/i.exec(text.trim()) ?? [];
+  const count = Number(`${amount?.replace(/[,_]/g, "")}e${{ k: 3, m: 6 }[unit.toLowerCase()] ?? 0}`);
+  if (!Number.isSafeInteger(count) || count < 1) {
+    throw new Error(`"${text}" is not a count. Write a whole number above zero, such as 100, 10k or 1m.`);
+  }
+  return count;
+}
