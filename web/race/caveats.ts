@@ -1,0 +1,74 @@
+import { parseLink } from "../../edge-proxy/link.ts";
+import { parseContender } from "../contenders/spec.ts";
+import { familyOf, finishers } from "./field.ts";
+import { formatList } from "./figures.ts";
+import type { Environment, Heat } from "./report.ts";
+
+type JudgedHeat = Omit<Heat, "verdict">;
+
+const FLAG_SENTENCES: Record<NonNullable<Heat["flags"]>[number], string> = {
+  "hidden-tab": "The tab was hidden during this heat; the trials that it touched were thrown away.",
+  noisy: "The machine was noisy during this heat, so trust small differences less.",
+  stopped: "The race was stopped before this heat was done.",
+};
+const NAMED_COLUMNS = 5;
+
+/** What a reader must know before acting on a heat's ranking, a sentence each. */
+export function caveats(heat: JudgedHeat, environment: Environment): string[] {
+  return [
+    ...absences(heat),
+    ...losses(heat),
+    unequalCompression(heat),
+    encoding(heat),
+    network(heat, environment),
+    ...(heat.flags ?? []).map((flag) => FLAG_SENTENCES[flag]),
+  ].filter((sentence) => sentence !== undefined);
+}
+
+function absences({ results }: JudgedHeat): string[] {
+  return (["failed", "skipped"] as const).flatMap((status) => {
+    const names = results.filter((result) => result.status === status).map(({ contender }) => contender);
+    if (names.length === 0) return [];
+    const verb = status === "failed" ? "failed" : `${names.length > 1 ? "were" : "was"} skipped`;
+    return [`${formatList(names)} ${verb}.`];
+  });
+}
+
+function losses(heat: JudgedHeat): string[] {
+  const contendersByColumns = new Map<string, string[]>();
+  for (const { contender, lossyColumns } of finishers(heat)) {
+    if (lossyColumns.length === 0) continue;
+    const more = lossyColumns.length - NAMED_COLUMNS;
+    const named = lossyColumns.slice(0, NAMED_COLUMNS).map((name) => JSON.stringify(name));
+    const columns = formatList(more > 0 ? [...named, `${more} more`] : named);
+    contendersByColumns.set(columns, [...(contendersByColumns.get(columns) ?? []), contender]);
+  }
+  return [...contendersByColumns].map(([columns, names]) => `${formatList(names)} changed values in ${columns}.`);
+}
+
+function unequalCompression(heat: JudgedHeat): string | undefined {
+  // An endpoint picks its own compression, which its label does not show.
+  const compressed = finishers(heat).filter((result) => !result.live && parseContender(result.contender).codec);
+  if (compressed.length === 0 || compressed.some((result) => familyOf(result) === "json")) return undefined;
+  const names = formatList(compressed.map(({ contender }) => contender));
+  return `Compression was unequal: ${names} had it and no JSON did. Add json+gzip for a fair race.`;
+}
+
+function encoding(heat: JudgedHeat): string | undefined {
+  const live = finishers(heat).filter((result) => result.live).length;
+  const prepared = finishers(heat).length - live;
+  if (live && prepared) {
+    return "Live endpoints are not ranked against prepared bytes, which leave out the server's time and memory.";
+  }
+  if (live) return "The endpoints were live: the server's time before its first byte is shown apart, as waiting.";
+  if (prepared) return "The bytes were prepared beforehand, so this leaves out the server's time and memory.";
+  return undefined;
+}
+
+function network(heat: JudgedHeat, { network }: Environment): string | undefined {
+  const isLocal = parseLink(heat.link) === null;
+  if (finishers(heat).every(({ live }) => live)) return undefined;
+  if (network === "sockets") return isLocal ? "Localhost is not a network: try your users' link too." : undefined;
+  if (!isLocal) return "The network was simulated by a service worker.";
+  return "The network was simulated by a service worker, which without a link is slow and penalises Flight most.";
+}
