@@ -18,4 +18,8 @@ export interface UpstreamReply {
 }
 
 /** A Flight server, as the bridge sees it: over HTTP/2 on Node, or a plain function in a service worker. */
-export type Upstream = (call: UpstreamCall) => Promise<UpstreamReply>;
+export interface Upstream {
+  (call: UpstreamCall): Promise<UpstreamReply>;
+  /** Its address, such as `grpc+tls://host:443`, by which another server's endpoints may name it. */
+  location?: string;
+}

@@ -1,0 +1,125 @@
+import { once } from "node:events";
+import type { ClientHttp2Stream, IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http2";
+import { Http2SessionManager } from "@connectrpc/connect-node";
+import { fromNodeHeaders } from "./headers.node.ts";
+import { overwrite } from "./headers.ts";
+import { CONNECT_TIMEOUT_MS, IDLE_CONNECTION_MS, STREAM_WINDOW_BYTES } from "./limits.ts";
+import { parseGrpcAddress } from "./location.ts";
+import { withoutToken } from "./metadata.ts";
+import {
+  INTERNAL,
+  PERMISSION_DENIED,
+  statusHeaders,
+  UNAUTHENTICATED,
+  UNAVAILABLE,
+  UNIMPLEMENTED,
+  UNKNOWN,
+} from "./status.ts";
+import type { Upstream, UpstreamCall, UpstreamReply } from "./upstream.ts";
+
+export interface GrpcUpstreamOptions {
+  /** Certificates to trust, in PEM, in place of the system's. */
+  ca?: string | Buffer;
+  /** Sent with every call, over the caller's own. */
+  headers?: HeadersInit;
+}
+
+/** gRPC servers hang up on a client that pings more often than every five minutes. */
+const PING_INTERVAL_MS = 6 * 60_000;
+/** Streams have their own windows, so the connection's need not hold anything back. */
+const CONNECTION_WINDOW_BYTES = 2 ** 30;
+
+/** A Flight server at `grpc://HOST:PORT` or `grpc+tls://HOST:PORT`. Its calls share a connection, opened on demand. */
+export function grpcUpstream(url: string, options: GrpcUpstreamOptions = {}): Upstream & { close(): void } {
+  const address = parseGrpcAddress(url);
+  if (!address) {
+    const shown = url.replace(/\/\/.*@/, "//…@").replace(/\?.*/, "?…");
+    throw new Error(`${shown} is not a Flight server's address. Write grpc://HOST:PORT or grpc+tls://HOST:PORT.`);
+  }
+  const held = new Headers(options.headers);
+  const hideToken = held.has("authorization") ? withoutToken : (headers: Headers): Headers => headers;
+  const sessions = new Http2SessionManager(
+    `${address.tls ? "https" : "http"}://${address.host}:${address.port}`,
+    { pingIntervalMs: PING_INTERVAL_MS, idleConnectionTimeoutMs: IDLE_CONNECTION_MS },
+    {
+      ca: options.ca,
+      // In megabytes. At Node's default of 10, a few large requests at once would make it refuse replies.
+      maxSessionMemory: 1024,
+      settings: { enablePush: false, initialWindowSize: STREAM_WINDOW_BYTES, maxFrameSize: 2 ** 20 },
+    },
+  );
+
+  async function open({ method, headers, body, signal }: UpstreamCall): Promise<ClientHttp2Stream> {
+    signal.throwIfAborted();
+    const giveUp = setTimeout(() => {
+      if (sessions.state() === "connecting") sessions.abort(new Error(`no connection in ${CONNECT_TIMEOUT_MS} ms`));
+    }, CONNECT_TIMEOUT_MS);
+    const path = `/arrow.flight.protocol.FlightService/${method}`;
+    const outgoing = toGrpcHeaders(overwrite(new Headers(headers), held));
+    const stream = await sessions.request("POST", path, outgoing, { signal }).finally(() => clearTimeout(giveUp));
+    // Whoever reads the stream meets its error. One that comes between reads must not end the process.
+    stream.on("error", () => undefined);
+    stream.session?.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
+    return stream.end(body);
+  }
+
+  async function call(request: UpstreamCall): Promise<UpstreamReply> {
+    const stream = await open(request);
+    let trailers = new Headers();
+    stream.once("trailers", (record) => {
+      trailers = hideToken(fromNodeHeaders(record));
+    });
+    const record = await responseOf(stream);
+    const headers = hideToken(fromNodeHeaders(record));
+    const isGrpc = headers.has("grpc-status") || headers.get("content-type")?.startsWith("application/grpc");
+    if (!isGrpc) stream.destroy();
+
+    async function* body(): AsyncGenerator<Uint8Array> {
+      if (!isGrpc) return;
+      for await (const chunk of stream) {
+        sessions.notifyResponseByteRead(stream);
+        yield chunk;
+      }
+    }
+    return {
+      headers: isGrpc ? headers : statusOfHttp(Number(record[":status"])),
+      body: body(),
+      trailers: () => trailers,
+    };
+  }
+
+  return Object.assign(call, { location: url, close: (): void => sessions.abort() });
+}
+
+async function responseOf(stream: ClientHttp2Stream): Promise<IncomingHttpHeaders> {
+  const hint = "Check that it speaks gRPC, and whether it wants TLS (grpc+tls://) or not (grpc://)";
+  const [record] = await Promise.race([once(stream, "response"), once(stream, "close")]).catch((error) => {
+    throw /^(ERR_HTTP2_ERROR|ECONNRESET|EPIPE)$/.test(error.code) ? new Error(`${error.message}. ${hint}`) : error;
+  });
+  if (!record) throw new Error(`it closed the connection without a reply. ${hint}`);
+  return record;
+}
+
+function toGrpcHeaders(metadata: Headers): OutgoingHttpHeaders {
+  // `Headers` joins repeated values with commas, which Go's servers cannot read as base64.
+  const entries = [...metadata].map(([name, value]) => [name, name.endsWith("-bin") ? value.split(/, */) : value]);
+  return {
+    ...Object.fromEntries(entries),
+    "content-type": "application/grpc",
+    te: "trailers",
+    "grpc-accept-encoding": "identity",
+    "user-agent": "bowshot-bridge",
+  };
+}
+
+/** gRPC's own table for a reply that some HTTP server gave in the gRPC server's place. */
+function statusOfHttp(status: number): Headers {
+  const codes: Record<number, number> = {
+    400: INTERNAL,
+    401: UNAUTHENTICATED,
+    403: PERMISSION_DENIED,
+    404: UNIMPLEMENTED,
+  };
+  const code = codes[status] ?? ([429, 502, 503, 504].includes(status) ? UNAVAILABLE : UNKNOWN);
+  return statusHeaders(code, `The upstream answered with HTTP ${status}, not with gRPC.`);
+}
