@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import type { ClientHttp2Stream, IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http2";
+import { addAbortSignal } from "node:stream";
 import { Http2SessionManager } from "@connectrpc/connect-node";
 import { fromNodeHeaders } from "./headers.node.ts";
 import { overwrite } from "./headers.ts";
@@ -56,11 +57,11 @@ export function grpcUpstream(url: string, options: GrpcUpstreamOptions = {}): Up
     }, CONNECT_TIMEOUT_MS);
     const path = `/arrow.flight.protocol.FlightService/${method}`;
     const outgoing = toGrpcHeaders(overwrite(new Headers(headers), held));
-    const stream = await sessions.request("POST", path, outgoing, { signal }).finally(() => clearTimeout(giveUp));
+    const stream = await sessions.request("POST", path, outgoing, {}).finally(() => clearTimeout(giveUp));
     // Whoever reads the stream meets its error. One that comes between reads must not end the process.
     stream.on("error", () => undefined);
     stream.session?.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
-    return stream.end(body);
+    return addAbortSignal(signal, stream.end(body));
   }
 
   async function call(request: UpstreamCall): Promise<UpstreamReply> {
