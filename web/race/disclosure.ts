@@ -18,7 +18,9 @@ const LABELS: Record<Secret, string> = {
 };
 
 /** Stands in for an address. `.invalid` is reserved, so it names no host. */
-const WITHHELD_HOST = "withheld.invalid";
+export const WITHHELD_HOST = "withheld.invalid";
+/** Stands in for SQL or a body. A plan that simply lacked them would run, and measure something else. */
+const WITHHELD_TEXT = "(withheld)";
 const WITHHELD_REASON = "The sender left the reason out.";
 
 export interface Disclosures {
@@ -78,15 +80,18 @@ function relabel(text: string, addresses: string[]): string {
 export function redactPlan(plan: Plan, ticked: Ticked): Plan {
   const addresses = addressesOf(plan);
   const contender = (text: string): string => (ticked.endpoints ? text : relabel(text, addresses));
+  const unless = (secret: Secret, text: string | undefined): string | undefined =>
+    ticked[secret] ? text : text && WITHHELD_TEXT;
   // Variable names never travel: a link must not be able to pick secrets from its recipient's environment.
   const request = ({ method, body, ticket, sql }: EndpointRequest): EndpointRequest => ({
     method,
-    ...(ticked.bodies && { body, ticket }),
-    ...(ticked.sql && { sql }),
+    body: unless("bodies", body),
+    ticket: unless("bodies", ticket),
+    sql: unless("sql", sql),
   });
   return {
     ...plan,
-    query: ticked.sql ? plan.query : undefined,
+    query: unless("sql", plan.query),
     request: plan.request && request(plan.request),
     contenders: plan.contenders.map((entry) =>
       typeof entry === "string" ? contender(entry) : { contender: contender(entry.contender), ...request(entry) },
