@@ -1,0 +1,95 @@
+import type { OwnTable } from "../../fixtures/tables/reference.ts";
+import { withheldNotice } from "../../web/race/disclosure.ts";
+import { parseCount } from "../../web/race/figures.ts";
+import { type Plan, parsePlan } from "../../web/race/plan.ts";
+import { parsePlanFile } from "../../web/race/report-file.ts";
+import { decodeShare, isShare } from "../../web/race/share.ts";
+import type { BenchValues } from "./bench-options.ts";
+import { asUsage, parseNumber, UsageError } from "./usage.ts";
+import { readUserText } from "./user-file.ts";
+
+/** The plan that `--plan` names, with the command line's own words over it. A user's table joins it later. */
+export async function planOf(contenders: string[], values: BenchValues): Promise<Plan> {
+  checkTableOptions(values);
+  const base = values.plan === undefined ? undefined : await loadPlan(values.plan, contenders, values);
+  const { sql, ticket } = values;
+  const body = values.capture === undefined ? values.body : undefined;
+  const request = withoutGaps({ sql, ticket, body });
+  const number = (option: "panels" | "runs" | "heat-seconds" | "trial-seconds" | "cpu-slowdown"): number | undefined =>
+    values[option] === undefined ? undefined : parseNumber(option, values[option]);
+  const count = (text: string | undefined): number | undefined => (text === undefined ? undefined : parseCount(text));
+  const typed = asUsage(() => ({
+    table: values.table,
+    contenders: contenders.length > 0 ? contenders : undefined,
+    rows: rowCounts(values.rows),
+    links: items(values.link),
+    columns: items(values.columns),
+    need: values.need ?? (values.query === undefined ? undefined : "sql"),
+    query: values.query,
+    request: Object.keys(request).length > 0 ? { ...base?.request, ...request } : undefined,
+    panels: number("panels"),
+    runs: number("runs"),
+    heatSeconds: number("heat-seconds"),
+    trialSeconds: number("trial-seconds"),
+    cpuSlowdown: number("cpu-slowdown"),
+    batchRows: count(values["batch-rows"]),
+    rowGroupRows: count(values["row-group-rows"]),
+    memory: values.memory,
+  }));
+  if (typed.query !== undefined && typed.need !== "sql") {
+    throw new UsageError(`--query is for the need sql, and the need is ${typed.need}. Drop one of the two.`);
+  }
+  return asUsage(() => parsePlan({ ...base, ...withoutGaps(typed) }));
+}
+
+/** The plan over the user's own table: all of its rows, unless a count was asked for. */
+export function withOwnTable(plan: Plan, table: OwnTable, values: BenchValues): Plan {
+  if (table.rows === 0) throw new Error(`${table.name} has no rows, so there is nothing to race.`);
+  if (typeof plan.table !== "string" && plan.table.kind === "own" && plan.table.fingerprint !== table.fingerprint) {
+    throw new Error(
+      `The plan is for ${plan.table.name}, and ${table.name} is not that table: their fingerprints differ.`,
+    );
+  }
+  const rows = values.rows || values.plan !== undefined ? plan.rows : [table.rows];
+  return asUsage(() => parsePlan({ ...plan, table, rows }));
+}
+
+function checkTableOptions(values: BenchValues): void {
+  const given = (["table", "file", "capture", "plan"] as const).filter((option) => values[option] !== undefined);
+  // A plan names a user's table without holding it, so the file comes beside it.
+  if (given.length > 1 && given.join() !== "file,plan") {
+    throw new UsageError(`--${given[0]} and --${given[1]} both choose the table. Give one of them.`);
+  }
+}
+
+async function loadPlan(source: string, contenders: string[], values: BenchValues): Promise<Plan> {
+  if (!isShare(source) && !/^https?:\/\//i.test(source)) {
+    const text = await readUserText(source);
+    return asUsage(() => parsePlanFile(text));
+  }
+  const { plan, withheld } = await decodeShare(source).catch((error) => Promise.reject(new UsageError(error.message)));
+  const supplied = {
+    endpoints: contenders.length > 0,
+    bodies: (values.body ?? values.ticket) !== undefined,
+    sql: (values.sql ?? values.query) !== undefined,
+    examples: true,
+  };
+  const notice = withheldNotice(withheld.filter((secret) => !supplied[secret]));
+  if (notice) throw new UsageError(notice);
+  return plan;
+}
+
+function items(texts: string[] | undefined): string[] | undefined {
+  return texts?.flatMap((text) => text.split(",")).map((item) => item.trim());
+}
+
+function rowCounts(texts: string[] | undefined): number[] | undefined {
+  if (texts?.some((text) => /,0\d\d(,|$)/.test(text))) {
+    throw new UsageError("In --rows a comma separates row counts. Write 100,000 as 100000 or 100k.");
+  }
+  return items(texts)?.map(parseCount);
+}
+
+function withoutGaps<Fields extends object>(fields: Fields): Partial<Fields> {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Partial<Fields>;
+}

@@ -1,0 +1,84 @@
+import puppeteer, { type Browser, type Page } from "puppeteer-core";
+import type { PageDriver } from "../../web/race/events.ts";
+import { BROWSERS, type BrowserName, findBrowser, QUIET_CHROMIUM } from "./find-browser.ts";
+import { UsageError } from "./usage.ts";
+
+export type DrivenWindow = typeof globalThis & { bowshot: PageDriver };
+
+export interface BrowserChoice {
+  name: BrowserName;
+  program: string;
+}
+
+export interface OpenPage {
+  page: Page;
+  /** Rejects if the page or the browser dies. */
+  crashed: Promise<never>;
+  close(): Promise<void>;
+}
+
+export class PageLost extends Error {}
+
+export function chooseBrowser(text = "chromium"): BrowserChoice {
+  const name = BROWSERS.find((known) => known === text);
+  if (!name) throw new UsageError(`--browser takes ${BROWSERS.join(" or ")}, not "${text}".`);
+  return { name, program: findBrowser(name) };
+}
+
+async function launch({ name, program }: BrowserChoice): Promise<Browser> {
+  const chromiumFlags = [
+    ...QUIET_CHROMIUM,
+    "--js-flags=--expose-gc",
+    "--disable-gpu",
+    // Chromium will not start its sandbox as root.
+    ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+  ];
+  try {
+    return await puppeteer.launch({
+      browser: name === "chromium" ? "chrome" : "firefox",
+      executablePath: program,
+      args: name === "chromium" ? chromiumFlags : [],
+      // A driver that watches the network makes the browser keep a copy of every body, inside the clock.
+      networkEnabled: false,
+      issuesEnabled: false,
+      // A race may take hours. The caller has its own watchdog.
+      protocolTimeout: 0,
+    });
+  } catch (error) {
+    const detail = (error as Error).message.replace(/\s+/g, " ").replace(/ ?TROUBLESHOOTING.*/, "");
+    throw new Error(`The browser at ${program} did not start (${detail.slice(0, 300)}). Check that it runs by itself.`);
+  }
+}
+
+/** The playground, in a headless browser of its own. */
+export async function openPlayground(choice: BrowserChoice, url: string, cpuSlowdown = 1): Promise<OpenPage> {
+  const browser = await launch(choice);
+  // A hung page may never answer, and closing kills whatever is left after a few seconds.
+  const close = async (): Promise<void> => {
+    const kill = setTimeout(() => browser.process()?.kill("SIGKILL"), 3000);
+    await browser.close();
+    clearTimeout(kill);
+  };
+  try {
+    const page = (await browser.pages())[0] ?? (await browser.newPage());
+    const crashed = new Promise<never>((_, reject) => {
+      const lose = (): void => reject(new PageLost("The page crashed, most likely for lack of memory."));
+      page.once("error", lose);
+      browser.once("disconnected", lose);
+    });
+    // Closing the browser disconnects it too, when nobody is waiting any more.
+    crashed.catch(() => {});
+    await page.goto(url);
+    await page.waitForFunction(() => "bowshot" in globalThis);
+    if (cpuSlowdown > 1) await page.emulateCPUThrottling(cpuSlowdown);
+    return { page, crashed, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** The page's own sentence, without the stack that a driver appends to it. */
+export function pageError(error: Error): Error {
+  return new Error(error.message.replace(/\n\s*(at |.*@\S+:\d+).*$/s, ""));
+}

@@ -1,0 +1,81 @@
+import { openAsBlob } from "node:fs";
+import { open } from "node:fs/promises";
+import { readAnyBatches } from "../../web/client/any-format.ts";
+import { exactJsonLines } from "../../web/client/exact-json.ts";
+import type { ReadOptions, Source } from "../../web/client/types.ts";
+import { allowed, readCa } from "./allow-list.ts";
+import { printResult } from "./terminal.ts";
+import { parseHeaders, parseOptions, REQUEST_OPTIONS, UsageError, type Values } from "./usage.ts";
+import { explainFileError } from "./user-file.ts";
+
+const OPTIONS = { ...REQUEST_OPTIONS, ca: { type: "string" } } as const;
+type CatValues = Values<typeof OPTIONS>;
+
+/** A batch is printed in slices, since one large batch as text could pass the longest string that Node can hold. */
+const ROWS_PER_WRITE = 1024;
+
+export async function cat(args: string[]): Promise<number> {
+  const { values, positionals } = parseOptions("cat", args, OPTIONS);
+  const [target, ...extra] = positionals;
+  if (target === undefined || extra.length > 0) {
+    throw new UsageError("bowshot cat takes one file, URL or grpc://HOST:PORT. See bowshot cat --help.");
+  }
+  const kind = /^grpc[\w+]*:\/\//i.test(target) ? "flight" : /^https?:\/\//i.test(target) ? "http" : "file";
+  const accepted = { flight: ["sql", "ticket", "header", "ca"], http: ["body", "header"], file: [""] }[kind];
+  const stray = Object.keys(values).find((option) => !accepted.includes(option));
+  if (stray) {
+    const subject = { flight: "a Flight server", http: "an HTTP address", file: "a file" }[kind];
+    throw new UsageError(`--${stray} does not apply to ${subject}. See bowshot cat --help.`);
+  }
+  await { flight: printFlight, http: printUrl, file: printFile }[kind](target, values);
+  return 0;
+}
+
+async function print(source: Source, options?: ReadOptions): Promise<void> {
+  for await (const batch of readAnyBatches(source, options)) {
+    for (let start = 0; start < batch.numRows; start += ROWS_PER_WRITE) {
+      await printResult(exactJsonLines(batch.slice(start, start + ROWS_PER_WRITE)));
+    }
+  }
+}
+
+async function printFile(path: string): Promise<void> {
+  if (path === "-") return print(process.stdin);
+  try {
+    const file = await open(path);
+    // Parquet is read from its end, which only a regular file allows; a pipe is read as it comes.
+    if (!(await file.stat()).isFile()) return await print(file.createReadStream());
+    await file.close();
+    await print(await openAsBlob(path));
+  } catch (error) {
+    const explained = explainFileError(path, error as Error);
+    throw explained === error ? new Error(`${path}: ${explained.message}`) : explained;
+  }
+}
+
+function printUrl(url: string, { header, body }: CatValues): Promise<void> {
+  const headers = parseHeaders(header);
+  // A redirect could carry the user's headers to a host that they were not meant for.
+  const redirect = header ? "manual" : "follow";
+  const post = body === undefined ? {} : { method: "POST", body };
+  return print(url, {
+    headers: { ...(body !== undefined && { "content-type": "application/json" }), ...headers },
+    fetch: (input, init) => fetch(input, { ...init, ...post, redirect }),
+  });
+}
+
+async function printFlight(address: string, { sql, ticket, header, ca }: CatValues): Promise<void> {
+  if ((sql === undefined) === (ticket === undefined)) {
+    throw new UsageError("A Flight server needs either --sql with a statement, or --ticket with a ticket.");
+  }
+  const { createBridge, grpcUpstream } = await import("../../edge-proxy/index.node.ts");
+  const { createFlightClient } = await import("../../web/client/flight/index.ts");
+  const { url } = allowed("the Flight server", address);
+  const upstream = grpcUpstream(url, { ca: await readCa(ca), headers: parseHeaders(header) });
+  const bridge = createBridge({ upstreams: { server: upstream } });
+  // The same bridge that a page goes through, called without a socket.
+  const client = createFlightClient("http://localhost/server", {
+    fetch: async (input, init) => bridge.fetch(new Request(input, init)),
+  });
+  await print(sql === undefined ? client.doGet(ticket ?? "") : client.query(sql)).finally(() => upstream.close());
+}

@@ -1,0 +1,83 @@
+import type { Checkpoint, PageDriver, RaceEvent, RaceOptions } from "../../web/race/events.ts";
+import type { Plan } from "../../web/race/plan.ts";
+import type { Report } from "../../web/race/report.ts";
+import { type BrowserChoice, type DrivenWindow, openPlayground, PageLost, pageError } from "./browser.ts";
+import { printError, printProgress } from "./terminal.ts";
+
+/** A page that still runs ends its own overdue trial. This is how long it gets to do so. */
+const GRACE_SECONDS = 5;
+/** Between trials the page prepares payloads and checks values, which takes minutes for the largest tables. */
+const BETWEEN_TRIALS_SECONDS = 900;
+/** A crash fails the pending call a moment before it is announced. */
+const CRASH_NOTICE_MS = 500;
+
+type RaceWindow = DrivenWindow & { tellCommand(event: string): Promise<void> };
+
+export interface Venue {
+  browser: BrowserChoice;
+  url: string;
+  simulated: boolean;
+}
+
+/** Runs a race to its end. A page that hangs or crashes fails its contender, and a new page goes on from there. */
+export async function driveRace(plan: Plan, venue: Venue): Promise<Report> {
+  let resume: RaceOptions["resume"];
+  for (;;) {
+    const seen: { checkpoint?: Checkpoint } = {};
+    try {
+      return await raceInOnePage(plan, venue, resume, (checkpoint) => Object.assign(seen, { checkpoint }));
+    } catch (error) {
+      if (!(error instanceof PageLost) || !seen.checkpoint) throw error;
+      printError(`${seen.checkpoint.contender} failed: ${error.message} Going on in a new page.`);
+      resume = { checkpoint: seen.checkpoint, reason: error.message };
+    }
+  }
+}
+
+async function raceInOnePage(
+  plan: Plan,
+  { browser, url, simulated }: Venue,
+  resume: RaceOptions["resume"],
+  onCheckpoint: (checkpoint: Checkpoint) => void,
+): Promise<Report> {
+  const { page, crashed, close } = await openPlayground(browser, url, plan.cpuSlowdown);
+  let watchdog: NodeJS.Timeout | undefined;
+  let giveUp: (error: Error) => void;
+  const hung = new Promise<never>((_, reject) => {
+    giveUp = reject;
+  });
+  function expectWordWithin(seconds: number): void {
+    clearTimeout(watchdog);
+    const error = new PageLost(`The page hung, and was ended after the limit of ${seconds} s.`);
+    watchdog = setTimeout(() => giveUp(error), (seconds + GRACE_SECONDS) * 1000);
+  }
+
+  try {
+    await page.exposeFunction("tellCommand", (text: string) => {
+      const event: RaceEvent = JSON.parse(text);
+      expectWordWithin(event.type === "trial-start" ? plan.trialSeconds : BETWEEN_TRIALS_SECONDS);
+      if (event.type === "trial-start") onCheckpoint(event.checkpoint);
+      if (event.type === "progress") printProgress(`${Math.floor(event.done * 100)}% ${event.text}`);
+    });
+    expectWordWithin(BETWEEN_TRIALS_SECONDS);
+    // One string crosses the driver's protocol much faster than a deep object does.
+    const finished = page
+      .evaluate(
+        async (text) => {
+          const [plan, options]: Parameters<PageDriver["race"]> = JSON.parse(text);
+          const { bowshot, tellCommand } = globalThis as RaceWindow;
+          options.onEvent = (event) => (event.type === "preview" ? undefined : tellCommand(JSON.stringify(event)));
+          return JSON.stringify(await bowshot.race(plan, options));
+        },
+        JSON.stringify([plan, { resume, simulated }]),
+      )
+      .catch(async (error: Error) => {
+        await new Promise((resolve) => setTimeout(resolve, CRASH_NOTICE_MS));
+        throw pageError(error);
+      });
+    return JSON.parse(await Promise.race([finished, crashed, hung]));
+  } finally {
+    clearTimeout(watchdog);
+    await close();
+  }
+}

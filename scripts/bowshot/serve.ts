@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { ALLOW_OPTIONS, parseAllowList, readCa } from "./allow-list.ts";
+import { DEFAULT_PORT } from "./help.ts";
+import { startServer } from "./server.ts";
+import { printError, printResult } from "./terminal.ts";
+import { parseOptions, parsePort, parseWebAddress, refusePositionals, UsageError } from "./usage.ts";
+
+const SHUTDOWN_GRACE_MS = 10_000;
+
+const OPTIONS = {
+  ...ALLOW_OPTIONS,
+  port: { type: "string", default: String(DEFAULT_PORT) },
+  host: { type: "string", default: "127.0.0.1" },
+  "flight-port": { type: "string", default: "0" },
+  "bridge-only": { type: "boolean" },
+  origin: { type: "string", multiple: true },
+  "host-name": { type: "string", multiple: true },
+  "public-url": { type: "string" },
+} as const;
+
+export async function serve(args: string[]): Promise<number> {
+  const { values, positionals } = parseOptions("serve", args, OPTIONS);
+  refusePositionals("serve", positionals);
+  if (values.host.trim() === "") throw new UsageError("--host takes an address of this machine, such as 127.0.0.1.");
+  const allowList = parseAllowList(values);
+  if (values["bridge-only"] && allowList.length === 0) {
+    throw new UsageError("--bridge-only has nothing to reach. Add an upstream with --allow NAME=URL.");
+  }
+  const publicUrl = values["public-url"] && parseWebAddress("public-url", values["public-url"]).href;
+  const flightPort = parsePort("flight-port", values["flight-port"]);
+  const server = await startServer({
+    port: parsePort("port", values.port),
+    host: values.host,
+    allowList,
+    ca: await readCa(values.ca),
+    hostNames: [values.host, ...(values["host-name"] ?? [])],
+    origins: values.origin?.map((origin) => parseWebAddress("origin", origin).origin),
+    playground: values["bridge-only"] ? undefined : { publicUrl, flightPort },
+  });
+  const stopAsked = Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);
+
+  const lines = [
+    `${values["bridge-only"] ? "Bridge" : "Playground"}: ${server.url}`,
+    ...(server.flightUrl ? [`Flight server: ${server.flightUrl}`] : []),
+    ...allowList.map(({ name, kind, url }) => `/${kind === "flight" ? "bridge" : "relay"}/${name} reaches ${url}`),
+  ];
+  await printResult(`${lines.join("\n")}\n`);
+  if (["0.0.0.0", "::"].includes(values.host) && !values["host-name"]) {
+    printError("Other machines will be refused until --host-name gives the name or address that they use.");
+  }
+
+  await stopAsked;
+  await server.close(SHUTDOWN_GRACE_MS);
+  return 0;
+}

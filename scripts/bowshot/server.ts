@@ -1,0 +1,100 @@
+import { once } from "node:events";
+import type { Server } from "node:http";
+import type { AddressInfo } from "node:net";
+import { createAdaptorServer } from "@hono/node-server";
+import { Hono } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { createBridge, createRelay, grpcUpstream, guard } from "../../edge-proxy/index.node.ts";
+import { MAX_REQUEST_BYTES } from "../../edge-proxy/limits.ts";
+import { TOO_LARGE } from "../../edge-proxy/request-body.ts";
+import { withLinks } from "../../edge-proxy/shape.ts";
+import type { OwnSource } from "../../fixtures/own/source.ts";
+import { type Allowed, allowed, ORIGIN_NAME } from "./allow-list.ts";
+
+/** Longer than any pause between two trials, so that no trial pays for a new connection. */
+const KEEP_ALIVE_MS = 300_000;
+
+export interface ServerOptions {
+  port: number;
+  host: string;
+  allowList: Allowed[];
+  /** Certificates that TLS upstreams are checked against, in PEM. */
+  ca?: string;
+  /** Besides loopback's names and the page's own origin. */
+  hostNames?: string[];
+  origins?: string[];
+  /** Without it, only the bridge and the relay run. */
+  playground?: { own?: OwnSource[]; publicUrl?: string; flightPort?: number };
+}
+
+export interface RunningServer {
+  url: string;
+  flightUrl: string | undefined;
+  /** Takes no new requests, and gives those under way `graceMs` to finish. */
+  close(graceMs?: number): Promise<void>;
+}
+
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const allowList = [...options.allowList];
+  const { ca } = options;
+  const listed = (): Allowed[] => allowList;
+  const playground =
+    options.playground && (await (await import("./playground.ts")).startPlayground(options.playground, listed));
+  if (playground) allowList.unshift(allowed(ORIGIN_NAME, playground.flightUrl));
+
+  const ofKind = (kind: Allowed["kind"]): Allowed[] => allowList.filter((upstream) => upstream.kind === kind);
+  const upstreams = Object.fromEntries(
+    ofKind("flight").map(({ name, url, headers }) => [name, grpcUpstream(url, { ca, headers })]),
+  );
+  const routes = new Hono()
+    .get("/health", (context) => context.json({ status: "ok" }))
+    .route("/bridge", createBridge({ upstreams }))
+    .route("/relay", createRelay({ ca, endpoints: Object.fromEntries(ofKind("http").map((one) => [one.name, one])) }));
+  if (playground) routes.route("/", playground.app);
+
+  const shaped = withLinks((request, env: unknown) => routes.fetch(request, env));
+  const app = new Hono()
+    .use(guard({ hosts: options.hostNames ?? [], origins: options.origins ?? [] }))
+    // A link holds a request whole while it pays the round trip.
+    .use(
+      "/link/*",
+      bodyLimit({
+        maxSize: MAX_REQUEST_BYTES,
+        onError: (context) => context.json({ error: TOO_LARGE }, 413),
+      }),
+    )
+    .all("*", (context) => shaped(context.req.raw, context.env));
+
+  const server = createAdaptorServer({ fetch: app.fetch }) as Server;
+  server.keepAliveTimeout = KEEP_ALIVE_MS;
+  async function close(graceMs = 0): Promise<void> {
+    const deadline = setTimeout(() => server.closeAllConnections(), graceMs);
+    const idle = setInterval(() => server.closeIdleConnections(), 50);
+    await new Promise((resolve) => server.close(resolve));
+    clearTimeout(deadline);
+    clearInterval(idle);
+    for (const upstream of Object.values(upstreams)) upstream.close();
+    await playground?.close();
+  }
+
+  try {
+    await once(server.listen(options.port, options.host), "listening");
+  } catch (error) {
+    await close();
+    throw explainListenError(error as NodeJS.ErrnoException, options);
+  }
+  const { address, port } = server.address() as AddressInfo;
+  const host = ["0.0.0.0", "::"].includes(address) ? "127.0.0.1" : address.includes(":") ? `[${address}]` : address;
+  return { url: `http://${host}:${port}/`, flightUrl: playground?.flightUrl, close };
+}
+
+function explainListenError({ code, message }: NodeJS.ErrnoException, { host, port }: ServerOptions): Error {
+  if (code === "EADDRINUSE") {
+    return new Error(
+      `Port ${port} is already in use on ${host}. Stop what listens there, or choose another with --port.`,
+    );
+  }
+  if (code === "EACCES")
+    return new Error(`This user may not listen on port ${port}. Choose one above 1023 with --port.`);
+  return new Error(`Could not listen on ${host}: ${message}. Give --host an address of this machine.`);
+}

@@ -1,0 +1,33 @@
+import { once } from "node:events";
+
+/** Column names and server errors must not be able to steer the terminal. */
+export function withoutControls(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, "\ufffd");
+}
+
+/** Writes to standard output, no faster than it is read. */
+export async function printResult(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+export function printError(text: string): void {
+  clearProgress();
+  process.stderr.write(`${withoutControls(text)}\n`);
+}
+
+let lastLoggedAt = Number.NEGATIVE_INFINITY;
+
+/** One line that is rewritten in a terminal; in a log, a line every few seconds. */
+export function printProgress(text: string): void {
+  if (process.stderr.isTTY) {
+    clearProgress();
+    process.stderr.write(withoutControls(text).slice(0, (process.stderr.columns || 80) - 1));
+  } else if (performance.now() - lastLoggedAt > 5000) {
+    lastLoggedAt = performance.now();
+    printError(text);
+  }
+}
+
+export function clearProgress(): void {
+  if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+}

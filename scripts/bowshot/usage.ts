@@ -1,0 +1,76 @@
+import { type ParseArgsConfig, parseArgs } from "node:util";
+
+/** A mistake in how the command was called. It exits with 2. */
+export class UsageError extends Error {}
+
+/** Runs a check of the user's words, and reports its refusal as wrong usage. */
+export function asUsage<Value>(check: () => Value): Value {
+  try {
+    return check();
+  } catch (error) {
+    throw new UsageError((error as Error).message);
+  }
+}
+
+type Options = NonNullable<ParseArgsConfig["options"]>;
+type Parsed<Own extends Options> = ReturnType<typeof parseArgs<{ options: Own; allowPositionals: true }>>;
+export type Values<Own extends Options> = Parsed<Own>["values"];
+
+export function parseOptions<Own extends Options>(command: string, args: string[], options: Own): Parsed<Own> {
+  try {
+    return parseArgs({ args, options, allowPositionals: true });
+  } catch (error) {
+    const [cause] = (error as Error).message.split(/\.\s|\n/);
+    throw new UsageError(`${cause}. See bowshot ${command} --help.`);
+  }
+}
+
+export function refusePositionals(command: string, [first]: string[]): void {
+  if (first !== undefined) throw new UsageError(`bowshot ${command} takes only options, and "${first}" is not one.`);
+}
+
+export function parseNumber(option: string, text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text.trim())) return Number(text);
+  throw new UsageError(`--${option} takes a number, not "${text}".`);
+}
+
+export function parsePort(option: string, text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new UsageError(`--${option} takes a port from 0 to 65535, not "${text}".`);
+}
+
+export function parseWebAddress(option: string, text: string): URL {
+  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return new URL(text);
+  throw new UsageError(`--${option} takes an address such as https://example.com, not "${text}".`);
+}
+
+export const REQUEST_OPTIONS = {
+  sql: { type: "string" },
+  ticket: { type: "string" },
+  body: { type: "string" },
+  header: { type: "string", multiple: true },
+} as const;
+
+/** Checks one header. Its value may be a secret, so no message quotes it. */
+export function checkedHeader(name: string, value: string): [string, string] {
+  try {
+    return [...new Headers([[name.trim(), value]])][0] as [string, string];
+  } catch {
+    throw new UsageError("A header has a character that HTTP does not allow. Write it as 'NAME: VALUE', on one line.");
+  }
+}
+
+export function parseHeaders(texts: string[] = []): Record<string, string> {
+  const pairs = texts.map((text) => {
+    const colon = text.indexOf(":");
+    if (colon < 1) throw new UsageError("--header takes 'NAME: VALUE', with a colon after the name.");
+    return checkedHeader(text.slice(0, colon), text.slice(colon + 1));
+  });
+  return Object.fromEntries(new Headers(pairs));
+}
+
+export function headerFromEnv(name: string, variable: string): [string, string] {
+  const value = process.env[variable];
+  if (value) return checkedHeader(name, value);
+  throw new UsageError(`The header ${name} comes from the environment variable ${variable}, which is not set.`);
+}
