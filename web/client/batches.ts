@@ -1,0 +1,66 @@
+import type { RecordBatch, Schema } from "apache-arrow";
+import { firstRows, makeBatch, pick, project } from "./batch.ts";
+import { cutShort, damaged } from "./fault.ts";
+import { readFile } from "./ipc/file.ts";
+import { isStream, readStream } from "./ipc/stream.ts";
+import { latin1, notArrow } from "./not-arrow.ts";
+import type { Reading } from "./reading.ts";
+import { type Batches, type Input, openSource } from "./source.ts";
+import type { Source } from "./types.ts";
+
+/** A format besides Arrow IPC and Feather. */
+export interface Format {
+  /** Runs before anything is fetched. It may hand back another source, such as batches that it reads by ranges. */
+  intercept?(source: Source, reading: Reading): Promise<Source>;
+  /** Tells the format from its first 64 bytes, or from all if there are fewer. */
+  matches(head: Uint8Array): boolean;
+  /** At least one batch, so that an empty table keeps its schema. It may leave `columns` and `limit` to the caller. */
+  read(input: Input, reading: Reading): AsyncIterable<RecordBatch>;
+}
+
+const HEAD_BYTES = 64;
+
+/** The batches of any source, in a format told by its content. */
+export async function* decodeSource(
+  source: Source,
+  reading: Reading,
+  formats: readonly Format[],
+): AsyncGenerator<RecordBatch> {
+  for (const format of formats) source = (await format.intercept?.(source, reading)) ?? source;
+  const input = await openSource(source, reading);
+  if (!("bytes" in input)) return yield* input;
+  try {
+    const head = await input.bytes.peek(HEAD_BYTES);
+    const magic = latin1(head);
+    if (magic.startsWith("ARROW1")) return yield* readFile(input, reading);
+    if (isStream(head)) return yield* readStream(input.bytes, reading);
+    const format = formats.find((candidate) => candidate.matches(head));
+    if (!format) throw notArrow(head);
+    yield* format.read(input, reading);
+  } finally {
+    input.bytes.cancel();
+  }
+}
+
+/** Keeps the wanted columns and rows, counts them, and holds the source to the row count that it promised. */
+export async function* selectBatches(batches: Batches, reading: Reading): AsyncGenerator<RecordBatch> {
+  const { columns, limit = Infinity } = reading.options;
+  let from: Schema | undefined;
+  let wanted: ReturnType<typeof project> | undefined;
+  for await (let batch of batches) {
+    if (columns) {
+      if (!wanted || from !== batch.schema) wanted = project(batch.schema, columns);
+      from = batch.schema;
+      batch = makeBatch(wanted.schema, pick(batch.data.children, wanted.indices), batch.numRows);
+    }
+    batch = firstRows(batch, limit - reading.rows);
+    reading.rows += batch.numRows;
+    yield batch;
+    if (reading.rows >= limit) return;
+    await reading.breathe();
+  }
+  const { rows, promisedRows = rows } = reading;
+  if (rows !== promisedRows) {
+    throw (rows < promisedRows ? cutShort : damaged)(`it holds ${rows} rows where ${promisedRows} were promised`);
+  }
+}

@@ -1,0 +1,138 @@
+import { Fault } from "./fault.ts";
+import { Reading } from "./reading.ts";
+
+/** Where bytes come from. Both methods give `undefined` at the end. */
+export interface Chunks {
+  next(): Promise<Uint8Array | undefined>;
+  /** Reads into `view`, whose buffer moves to the result. Byte streams have it, and it saves a copy. */
+  into?(view: Uint8Array<ArrayBuffer>): Promise<Uint8Array<ArrayBuffer> | undefined>;
+  cancel(): void;
+  /** True if chunks stay as they are after the next is asked for, so that views of them may be kept. */
+  lasting?: boolean;
+}
+
+/** A declared length is believed this far. Beyond it, memory grows as the bytes really arrive. */
+const TRUSTED_BYTES = 1 << 26;
+const NOTHING: Uint8Array = new Uint8Array(0);
+
+/** Reads exact lengths out of chunks of any size. Each method gives fewer bytes only at the end. */
+export class ByteReader {
+  /** Bytes consumed so far. */
+  position = 0;
+  #chunks: Chunks;
+  #reading: Reading;
+  #pending = NOTHING;
+  #spare = new ArrayBuffer(0);
+  #ended = false;
+
+  constructor(chunks: Chunks, reading: Reading) {
+    this.#chunks = chunks;
+    this.#reading = reading;
+  }
+
+  /** The next bytes, left in place. The view holds until the next call. */
+  async peek(length: number): Promise<Uint8Array> {
+    const earlier: Uint8Array[] = [];
+    for (let held = this.#pending.length; held < length && !this.#ended; held += this.#pending.length) {
+      if (this.#pending.length) earlier.push(this.#pending.slice());
+      this.#pending = await this.#pull(this.#chunks.next());
+    }
+    if (earlier.length) this.#pending = join([...earlier, this.#pending]);
+    return this.#pending.subarray(0, length);
+  }
+
+  /** The next bytes, aligned to 8. If `borrowed`, they hold only until the next call, and cost no allocation. */
+  async read(length: number, borrowed = false): Promise<Uint8Array> {
+    const inPlace = this.#pending.length >= length && this.#pending.byteOffset % 8 === 0;
+    if (inPlace && (borrowed || this.#chunks.lasting)) return this.#take(length);
+
+    const fits = borrowed && this.#spare.byteLength >= length;
+    const room = Math.min(borrowed ? Math.ceil(length * 1.125) : length, Math.max(TRUSTED_BYTES, this.#pending.length));
+    let buffer = fits ? this.#spare : new ArrayBuffer(room);
+    let filled = 0;
+    while (filled < length && (this.#pending.length || !this.#ended)) {
+      if (filled === buffer.byteLength) buffer = join([new Uint8Array(buffer)], Math.min(length, filled * 4)).buffer;
+      const gap = new Uint8Array(buffer, filled, Math.min(length, buffer.byteLength) - filled);
+      if (this.#pending.length) {
+        const piece = this.#take(gap.length);
+        gap.set(piece);
+        filled += piece.length;
+      } else if (this.#chunks.into) {
+        const piece = await this.#pull(this.#chunks.into(gap));
+        // The buffer is lost with the stream's end, but a caller needs only the length of a short read.
+        if (this.#ended) return new Uint8Array(filled);
+        buffer = piece.buffer as ArrayBuffer;
+        filled += piece.length;
+        this.position += piece.length;
+      } else {
+        this.#pending = await this.#pull(this.#chunks.next());
+      }
+    }
+    if (borrowed) this.#spare = buffer;
+    return new Uint8Array(buffer, 0, filled);
+  }
+
+  /** A copy of what has arrived, up to `most` bytes. Empty only at the end. */
+  async some(most: number): Promise<Uint8Array<ArrayBuffer>> {
+    await this.peek(1);
+    return this.#take(most).slice();
+  }
+
+  /** What is left, in chunks that are the caller's to keep. */
+  async *[Symbol.asyncIterator](): AsyncGenerator<Uint8Array> {
+    while ((await this.peek(1)).length) {
+      const chunk = this.#take(this.#pending.length);
+      yield this.#chunks.lasting ? chunk : new Uint8Array(chunk);
+    }
+  }
+
+  /** What is left, in one array. */
+  async rest(): Promise<Uint8Array> {
+    const chunks: Uint8Array[] = [];
+    for await (const chunk of this) chunks.push(chunk);
+    return chunks.length === 1 ? (chunks[0] as Uint8Array) : join(chunks);
+  }
+
+  cancel(): void {
+    if (!this.#ended) this.#chunks.cancel();
+    this.#ended = true;
+  }
+
+  #take(length: number): Uint8Array {
+    const piece = this.#pending.subarray(0, length);
+    this.#pending = this.#pending.subarray(piece.length);
+    this.position += piece.length;
+    return piece;
+  }
+
+  async #pull(pending: Promise<Uint8Array | undefined>): Promise<Uint8Array> {
+    const chunk = await this.#reading.wait(pending);
+    if (chunk === undefined) {
+      this.#ended = true;
+      return NOTHING;
+    }
+    if (!ArrayBuffer.isView(chunk)) throw new Fault("gave something other than bytes. Read it without an encoding.");
+    this.#reading.bytes += chunk.byteLength;
+    // Node's Buffer overrides `slice` to share memory.
+    return new Uint8Array(chunk.buffer, chunk.byteOffset, chunk.byteLength);
+  }
+}
+
+/** Reads bytes that are already in memory. Without `reading`, they count towards no progress. */
+export function bytesReader(bytes: Uint8Array, reading = new Reading("", {})): ByteReader {
+  const once = [bytes];
+  return new ByteReader({ next: async () => once.pop(), cancel() {}, lasting: true }, reading);
+}
+
+function join(
+  chunks: Uint8Array[],
+  length = chunks.reduce((sum, chunk) => sum + chunk.length, 0),
+): Uint8Array<ArrayBuffer> {
+  const joined = new Uint8Array(length);
+  let at = 0;
+  for (const chunk of chunks) {
+    joined.set(chunk, at);
+    at += chunk.length;
+  }
+  return joined;
+}

@@ -1,0 +1,86 @@
+import type { RecordBatch, Schema, Table } from "apache-arrow";
+import { makeBatch, pick, project } from "./batch.ts";
+import { blame, overLimit } from "./fault.ts";
+import { MAX_ARRAY_ROWS, MAX_HELD_VALUES } from "./limits.ts";
+import { batchesOf } from "./source.ts";
+import type { ValueOptions } from "./types.ts";
+import { plainArray } from "./values/fill.ts";
+
+/** Gathers the values of many batches into one result. */
+export interface Collector<T> {
+  /** Makes room for `rows` in all. `expected` is the best guess at the final count. */
+  reserve(rows: number, expected: number | undefined): void;
+  add(batch: RecordBatch, from: number, to: number): void;
+  finish(): T;
+}
+
+/** Values decoded in one go: few enough to stay in the processor's cache, and well within a frame. */
+const PIECE_VALUES = 1 << 16;
+/** A guess at the final size is believed this far, in values. */
+const TRUSTED_VALUES = 1 << 25;
+
+/** Cuts a batch into ranges of rows. */
+export function* pieces(batch: RecordBatch): Generator<[from: number, to: number]> {
+  const rows = batch.numRows;
+  const step = Math.max(64, Math.floor(PIECE_VALUES / (batch.numCols || 1)));
+  for (let from = 0; from < rows; from += step) yield [from, Math.min(rows, from + step)];
+}
+
+/** How many rows to allocate, once `rows` no longer fit in `capacity`. */
+export function nextCapacity(capacity: number, rows: number, expected: number | undefined, columns: number): number {
+  const most = Math.floor(MAX_HELD_VALUES / columns);
+  if (rows > most)
+    throw overLimit(MAX_HELD_VALUES, "values in one result", "Use readBatches, or ask for fewer columns.");
+  const trusted = Math.min(most, Math.max(rows * 2, Math.floor(TRUSTED_VALUES / columns)));
+  // A second guess must grow by a factor, or a run of low guesses would take quadratic time.
+  if (expected !== undefined && expected >= rows)
+    return Math.min(Math.max(expected, Math.ceil(capacity * 1.25)), trusted);
+  // Pages that are never written cost nothing, while each step of growth copies all that came before.
+  return capacity ? Math.min(Math.max(rows, capacity * 8), trusted) : rows;
+}
+
+/** Makes sure that a plain array holds `rows`, and if it must grow, gives it room for `capacity`. */
+export function growArray<T>(array: T[], rows: number, capacity: number): T[] {
+  if (rows > MAX_ARRAY_ROWS) throw overLimit(MAX_ARRAY_ROWS, "rows in a plain array", "Use readBatches.");
+  if (array.length >= rows) return array;
+  const length = Math.min(capacity, MAX_ARRAY_ROWS);
+  if (!array.length) return plainArray(length) as T[];
+  array.length = length;
+  return array;
+}
+
+export function checkOptions({ limit, values, columns }: ValueOptions): void {
+  if (limit !== undefined && !(limit >= 0 && Math.floor(limit) === limit)) {
+    throw new RangeError(`The option limit must be a whole number from 0 up, not ${limit}.`);
+  }
+  if (values !== undefined && values !== "exact" && values !== "plain") {
+    throw new RangeError(`The option values must be "exact" or "plain", not ${values}.`);
+  }
+  if (columns !== undefined && !Array.isArray(columns))
+    throw new TypeError("The option columns must be an array of names.");
+}
+
+/** Collects batches that are already in memory. */
+export function collectNow<T>(
+  start: (schema: Schema) => Collector<T>,
+  source: Table | RecordBatch,
+  options: ValueOptions,
+): T {
+  checkOptions(options);
+  try {
+    const { schema, indices } = project(source.schema, options.columns);
+    let left = Math.min(source.numRows, options.limit ?? Infinity);
+    const collector = start(schema);
+    collector.reserve(left, left);
+    for (const whole of batchesOf(source)) {
+      const rows = Math.min(left, whole.numRows);
+      if (!rows) continue;
+      const batch = makeBatch(schema, pick(whole.data.children, indices), rows);
+      for (const [from, to] of pieces(batch)) collector.add(batch, from, to);
+      left -= rows;
+    }
+    return collector.finish();
+  } catch (error) {
+    throw blame("The table", error);
+  }
+}

@@ -1,0 +1,44 @@
+import type { Data, RecordBatch, Table } from "apache-arrow";
+import { collectNow, pieces } from "./collect.ts";
+import { blame } from "./fault.ts";
+import { uniqueNames } from "./names.ts";
+import { collectRows } from "./rows.ts";
+import type { Row } from "./types.ts";
+import { decoderFor } from "./values/decoder.ts";
+import { plainValues } from "./values/fill.ts";
+
+/** Rows whose values JSON carries without rounding: what `JSON.parse` gives for each of `exactJsonLines`. */
+export function exactJsonRows(source: Table | RecordBatch, limit?: number): Row[] {
+  return collectNow((schema) => collectRows(schema, { values: "json" }), source, { limit });
+}
+
+/** One line of exact JSON a row, each ending in a newline. */
+export function exactJsonLines(batch: RecordBatch): string {
+  return [...exactJsonChunks(batch)].join("");
+}
+
+/** `exactJsonLines` some thousand lines at a time, for a batch whose text may not fit in one string. */
+export function* exactJsonChunks(batch: RecordBatch): Generator<string> {
+  const { fields } = batch.schema;
+  // Written key by key, because an object would move a column named "2024" to the front.
+  const keys = uniqueNames(fields.map((field) => field.name)).map(
+    (name, index) => `${index ? "," : ""}${JSON.stringify(name)}:`,
+  );
+  try {
+    const decoders = fields.map((field) => decoderFor(field, "json"));
+    for (const [from, to] of pieces(batch)) {
+      const columns = decoders.map((decoder, index) =>
+        plainValues(decoder, batch.data.children[index] as Data, from, to),
+      );
+      let text = "";
+      for (let row = 0; row < to - from; row++) {
+        text += "{";
+        for (let index = 0; index < keys.length; index++) text += keys[index] + JSON.stringify(columns[index]?.[row]);
+        text += "}\n";
+      }
+      yield text;
+    }
+  } catch (error) {
+    throw blame("The table", error);
+  }
+}

@@ -1,0 +1,21 @@
+/** Something wrong with the data. Its message is the rest of a sentence that begins with the source's name. */
+export class Fault extends Error {}
+
+export function damaged(detail: string): Fault {
+  return new Fault(`is damaged: ${detail}. Fetch or export it again.`);
+}
+
+export function cutShort(detail: string): Fault {
+  return new Fault(`was cut short: ${detail}. Fetch it again.`);
+}
+
+export function overLimit(limit: number, unit: string, advice: string): Fault {
+  return new Fault(`is past the limit of ${limit.toLocaleString("en-US")} ${unit}. ${advice}`);
+}
+
+/** Completes a fault's sentence. Any other error passes unchanged. */
+export function blame(name: string, error: unknown): unknown {
+  return error instanceof Fault
+    ? new Error(`${name} ${error.message}`, error.cause ? { cause: error.cause } : {})
+    : error;
+}

@@ -1,0 +1,3 @@
+import { serveReads } from "./worker/serve.ts";
+
+serveReads([]);

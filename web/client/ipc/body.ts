@@ -1,0 +1,80 @@
+import { damaged, overLimit } from "../fault.ts";
+import { MAX_EXPANSION, MAX_EXPANSION_PER_BYTE, MAX_MESSAGE_BYTES } from "../limits.ts";
+import type { Decompress } from "./codecs.ts";
+import { type Flat, longAt, viewOf } from "./flatbuffer.ts";
+import { SMALLER_BATCHES } from "./message.ts";
+
+/** A compressed buffer's length where the writer found that compression did not pay. */
+const STORED = -1;
+
+/** Hands out a message's nodes and buffers in order, each checked against the body and the limits. */
+export class Body {
+  #bytes: Uint8Array;
+  #decompress: Decompress | undefined;
+  #nodes: () => number;
+  #buffers: () => number;
+  #decodedBytes = 0;
+  #expansion = 0;
+  /** How many data buffers the next view column has. */
+  variadicCount: () => number;
+
+  /** RecordBatch: length, nodes (length, nulls), buffers (offset, length), compression, variadic counts. */
+  constructor(header: Flat, bytes: Uint8Array, decompress: Decompress | undefined) {
+    this.#bytes = bytes;
+    this.#decompress = decompress;
+    this.#nodes = counts(header.vector(1, 16));
+    this.#buffers = counts(header.vector(2, 16));
+    this.variadicCount = counts(header.vector(4, 8));
+  }
+
+  node(): { length: number; nulls: number } {
+    return { length: this.#nodes(), nulls: this.#nodes() };
+  }
+
+  skipBuffers(count: number): void {
+    for (let left = count * 2; left > 0; left--) this.#buffers();
+  }
+
+  /** The next buffer, decompressed and aligned to 8. */
+  buffer(): Uint8Array {
+    const [offset, length] = [this.#buffers(), this.#buffers()];
+    if (length && offset + length > this.#bytes.length) throw damaged("a buffer lies outside its message");
+    let bytes = this.#bytes.subarray(offset, offset + length);
+    let size = STORED;
+    if (this.#decompress && length) {
+      if (length < 8) throw damaged("a compressed buffer lacks its length");
+      size = longAt(viewOf(bytes), 0);
+      if (size < STORED) throw damaged("a compressed buffer has a negative length");
+      bytes = bytes.subarray(8);
+    }
+    this.countBytes(size === STORED ? bytes.length : size);
+    if (size === 0) return new Uint8Array(0);
+    if (this.#decompress && size !== STORED) return this.#decompress(bytes, size);
+    return bytes.byteOffset % 8 ? bytes.slice() : bytes;
+  }
+
+  countBytes(bytes: number): void {
+    this.#decodedBytes += bytes;
+    if (this.#decodedBytes > MAX_MESSAGE_BYTES)
+      throw overLimit(MAX_MESSAGE_BYTES, "decoded bytes in one message", SMALLER_BATCHES);
+  }
+
+  /** Counts values that take no room in the message, before anything is allocated for them. */
+  expand(values: number): void {
+    this.#expansion += values;
+    const limit = MAX_EXPANSION + MAX_EXPANSION_PER_BYTE * Math.max(this.#bytes.length, this.#decodedBytes);
+    if (this.#expansion > limit) throw overLimit(limit, "nulls and repeats in a message of its size", SMALLER_BATCHES);
+  }
+}
+
+/** Reads a vector of 64-bit counts, one a call. */
+function counts(view: DataView): () => number {
+  let at = 0;
+  return () => {
+    if (at >= view.byteLength) throw damaged("a batch has fewer buffers than its schema needs");
+    const count = longAt(view, at);
+    at += 8;
+    if (count < 0) throw damaged("a batch has a negative length");
+    return count;
+  };
+}

@@ -1,0 +1,81 @@
+import { type Data, MessageHeader, MetadataVersion, type RecordBatch, Vector } from "apache-arrow";
+import { emptyBatch, makeBatch, pick, project } from "../batch.ts";
+import type { ByteReader } from "../byte-reader.ts";
+import { damaged } from "../fault.ts";
+import type { Reading } from "../reading.ts";
+import { Body } from "./body.ts";
+import { loadCodec } from "./codecs.ts";
+import { type Context, readColumn, skipColumn } from "./column.ts";
+import type { Flat } from "./flatbuffer.ts";
+import { type Message, readExactly } from "./message.ts";
+import { readSchema } from "./schema.ts";
+
+/** Turns the messages that follow a schema into batches, and keeps the dictionaries that they need. */
+export interface MessageDecoder {
+  /** Reads the message's body. A dictionary gives no batch. */
+  decode(message: Message, bytes: ByteReader): Promise<RecordBatch | undefined>;
+  hasAllDictionaries(): boolean;
+  /** An empty batch to carry the schema, if there was no other. */
+  finish(): RecordBatch[];
+}
+
+export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecoder {
+  const wire = readSchema(schemaTable);
+  const { schema, indices } = project(wire.schema, reading.options.columns);
+  const wanted = new Set(indices);
+  const dictionaries = new Map<number, Vector>();
+  let batches = 0;
+  let totalRows = 0;
+  let totalBytes = 0;
+
+  async function open(message: Message, header: Flat, bytes: ByteReader, borrowed: boolean): Promise<Context> {
+    const compression = header.table(3);
+    const decompress = compression && (await reading.wait(loadCodec(compression)));
+    const body = new Body(header, await readExactly(bytes, message.bodyBytes, borrowed), decompress);
+    return { body, dictionaries, bigEndian: wire.bigEndian, unionsHaveValidity: message.version < MetadataVersion.V5 };
+  }
+
+  /** DictionaryBatch: id, a batch of one column, whether it adds to the dictionary or replaces it. */
+  async function addDictionary(message: Message, bytes: ByteReader): Promise<undefined> {
+    const id = message.header.long(0);
+    const layout = wire.dictionaries.get(id);
+    const header = message.header.table(1);
+    if (!layout || !header) throw damaged("it has a dictionary that no column uses");
+    const entries = readColumn(layout, await open(message, header, bytes, false), rowsOf(header));
+    const earlier = (message.header.byte(2) && dictionaries.get(id)?.data) || [];
+    dictionaries.set(id, new Vector([...earlier, entries]));
+  }
+
+  async function readBatch(message: Message, bytes: ByteReader): Promise<RecordBatch> {
+    const rows = rowsOf(message.header);
+    const context = await open(message, message.header, bytes, reading.transient);
+    if (!wanted.size) context.body.expand(rows);
+    const columns: Data[] = [];
+    for (const [index, layout] of wire.columns.entries()) {
+      if (wanted.has(index)) columns[index] = readColumn(layout, context, rows);
+      else skipColumn(layout, context);
+      if (message.header.table(3)) await reading.breathe();
+    }
+    batches++;
+    totalRows += rows;
+    totalBytes += message.bodyBytes;
+    reading.rowBytes = totalBytes / totalRows;
+    return makeBatch(schema, pick(columns, indices), rows);
+  }
+
+  return {
+    decode(message, bytes) {
+      if (message.kind === MessageHeader.RecordBatch) return readBatch(message, bytes);
+      if (message.kind === MessageHeader.DictionaryBatch) return addDictionary(message, bytes);
+      throw damaged("a second schema or an unknown message stands among its batches");
+    },
+    hasAllDictionaries: () => dictionaries.size === wire.dictionaries.size,
+    finish: () => (batches ? [] : [emptyBatch(schema)]),
+  };
+}
+
+function rowsOf(header: Flat): number {
+  const rows = header.long(0);
+  if (rows < 0) throw damaged("a batch has a negative length");
+  return rows;
+}

@@ -1,0 +1,32 @@
+import { DataType, IntervalUnit } from "apache-arrow";
+import { INLINE_BYTES } from "../values/bytes.ts";
+import { viewOf } from "./flatbuffer.ts";
+
+/** The widths of the numbers that make up one value of a fixed-width type. */
+export function partsOf(type: DataType, elementBytes: number): number[] {
+  if (DataType.isDecimal(type)) return [type.bitWidth / 8];
+  return DataType.isInterval(type) && type.unit === IntervalUnit.MONTH_DAY_NANO ? [4, 4, 8] : [elementBytes];
+}
+
+/** A little-endian copy of big-endian values. */
+export function swapped(bytes: Uint8Array, parts: number[]): Uint8Array {
+  const copy = bytes.slice();
+  for (let at = 0; at < copy.length; ) {
+    for (const width of parts) {
+      for (let byte = 0; byte < width; byte++) copy[at + byte] = bytes[at + width - 1 - byte] as number;
+      at += width;
+    }
+  }
+  return copy;
+}
+
+/** A view's length is a number, and so are the buffer and offset of one that does not hold its own value. */
+export function swappedViews(bytes: Uint8Array): Uint8Array {
+  const copy = bytes.slice();
+  const view = viewOf(copy);
+  for (let at = 0; at < copy.length; at += 16) {
+    for (const part of view.getInt32(at) > INLINE_BYTES ? [0, 8, 12] : [0])
+      view.setInt32(at + part, view.getInt32(at + part), true);
+  }
+  return copy;
+}

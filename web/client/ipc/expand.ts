@@ -1,0 +1,55 @@
+import { Data, type DataType, type List, Vector } from "apache-arrow";
+import { damaged } from "../fault.ts";
+import { bitAt } from "../values/fill.ts";
+import type { Body } from "./body.ts";
+
+function picked(type: DataType, indices: Int32Array, values: Data): Data {
+  return new Data(type, 0, indices.length, 0, [undefined, indices], [], new Vector([values]));
+}
+
+/** Run `n` repeats value `n` up to row `ends[n]`. It becomes a dictionary with one index a row. */
+export function expandRuns(type: DataType, length: number, ends: Int32Array, values: Data, body: Body): Data {
+  body.expand(length);
+  body.countBytes(length * 4);
+  const indices = new Int32Array(length);
+  for (let run = 0, start = 0; start < length; run++) {
+    const end = ends[run] ?? 0;
+    if (end <= start || run >= values.length) throw damaged("a column's runs do not cover its rows");
+    indices.fill(run, start, end);
+    start = end;
+  }
+  return picked(type, indices, values);
+}
+
+/** Row `n` is `sizes[n]` items from `starts[n]` on, in any order. It becomes a list of indices into the items. */
+export function expandListViews(
+  type: List,
+  { starts, sizes, nulls, validity }: { starts: Int32Array; sizes: Int32Array; nulls: number; validity?: Uint8Array },
+  items: Data,
+  body: Body,
+): Data {
+  const offsets = new Int32Array(sizes.length + 1);
+  let total = 0;
+  sizes.forEach((size, row) => {
+    if (size && (!validity || bitAt(validity, row))) {
+      if (((starts[row] as number) >>> 0) + (size >>> 0) > items.length)
+        throw damaged("a list view points outside its items");
+      total += size;
+    }
+    offsets[row + 1] = total;
+  });
+  body.expand(total);
+  body.countBytes(total * 4);
+  const indices = new Int32Array(total);
+  starts.forEach((start, row) => {
+    for (let at = offsets[row] as number; at < (offsets[row + 1] as number); at++) indices[at] = start++;
+  });
+  return new Data(
+    type,
+    0,
+    sizes.length,
+    nulls,
+    [offsets, undefined, validity],
+    [picked(type.valueType, indices, items)],
+  );
+}

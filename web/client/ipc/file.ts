@@ -1,0 +1,123 @@
+import { MessageHeader, type RecordBatch } from "apache-arrow";
+import { bytesReader } from "../byte-reader.ts";
+import { cutShort, damaged, overLimit } from "../fault.ts";
+import { MAX_METADATA_BYTES } from "../limits.ts";
+import { latin1 } from "../not-arrow.ts";
+import type { Reading } from "../reading.ts";
+import type { Input } from "../source.ts";
+import { createDecoder, type MessageDecoder } from "./decoder.ts";
+import { Flat, longAt, viewOf } from "./flatbuffer.ts";
+import { CONTINUATION, readExactly, readMessage } from "./message.ts";
+import { startDecoder } from "./stream.ts";
+
+/** The part of a file that was not read in order. Positions count from the file's start. */
+interface Remainder {
+  end: number;
+  slice(start: number, end: number): Promise<Uint8Array>;
+}
+
+/** The footer's length and the closing magic. */
+const TRAILER_BYTES = 10;
+
+/**
+ *     "ARROW1" | padding | a stream | footer | int32 length of the footer | "ARROW1"
+ *
+ * Most files can be read as they arrive, and then the footer only confirms that no batch is missing. Some
+ * put dictionaries last or frame their schema oddly; from there on, the footer says where each message is.
+ */
+export async function* readFile(input: Input, reading: Reading): AsyncGenerator<RecordBatch> {
+  const { bytes } = input;
+  const nextWord = async (): Promise<number | undefined> => {
+    const word = await bytes.peek(4);
+    return word.length === 4 ? viewOf(word).getInt32(0, true) : undefined;
+  };
+  await readExactly(bytes, 8, true);
+  while (bytes.position < 64 && (await nextWord()) === 0) await bytes.read(4, true);
+
+  let decoder: MessageDecoder | undefined;
+  const seen: number[] = [];
+  let start = bytes.position;
+  while ((await nextWord()) === CONTINUATION) {
+    // Looking before reading leaves a message that must wait for the footer where it is.
+    const message = await peekMessage(input);
+    if (!message) break;
+    if (!decoder) {
+      if (message.kind !== MessageHeader.Schema) break;
+      decoder = await startDecoder(bytes, reading);
+    } else {
+      if (message.kind === MessageHeader.RecordBatch && !decoder.hasAllDictionaries()) break;
+      await readMessage(bytes);
+      const batch = await decoder.decode(message, bytes);
+      if (batch) {
+        seen.push(start);
+        yield batch;
+      }
+    }
+    start = bytes.position;
+  }
+
+  const remainder = await remainderOf(input, reading);
+  // Footer: version, schema, dictionaries, batches.
+  const footer = await readFooter(remainder, start);
+  const schema = footer.table(1);
+  if (!schema) throw damaged("its footer has no schema");
+  decoder ??= createDecoder(schema, reading);
+  const batches = blocksOf(footer, 3);
+  if (seen.some((offset, index) => batches[index]?.[0] !== offset))
+    throw damaged("its footer and its batches disagree");
+  let unread = remainder.end - start;
+  for (const [from, to] of [...blocksOf(footer, 2).filter(([from]) => from >= start), ...batches.slice(seen.length)]) {
+    // Blocks cannot overlap, or a small file could name one message a million times.
+    unread -= to - from;
+    if (from < start || to <= from || to > remainder.end || unread < 0)
+      throw damaged("its footer points outside the file");
+    const block = bytesReader(await remainder.slice(from, to));
+    const message = await readMessage(block);
+    if (!message) throw damaged("its footer points at no message");
+    const batch = await decoder.decode(message, block);
+    if (batch) yield batch;
+  }
+  yield* decoder.finish();
+}
+
+async function peekMessage({ bytes }: Input): ReturnType<typeof readMessage> {
+  const prefix = await bytes.peek(8);
+  const length = prefix.length < 8 ? 0 : viewOf(prefix).getUint32(4, true);
+  if (!length || length > MAX_METADATA_BYTES) return undefined;
+  return readMessage(bytesReader((await bytes.peek(8 + length)).slice()));
+}
+
+async function remainderOf({ bytes, blob }: Input, reading: Reading): Promise<Remainder> {
+  if (blob) {
+    bytes.cancel();
+    return {
+      end: blob.size,
+      async slice(start, end) {
+        reading.bytes = Math.max(reading.bytes, end);
+        return new Uint8Array(await reading.wait(blob.slice(start, end).arrayBuffer()));
+      },
+    };
+  }
+  const base = bytes.position;
+  const rest = await bytes.rest();
+  return { end: base + rest.length, slice: async (start, end) => rest.subarray(start - base, end - base) };
+}
+
+async function readFooter({ end, slice }: Remainder, start: number): Promise<Flat> {
+  const footerEnd = end - TRAILER_BYTES;
+  const trailer = await slice(Math.max(start, footerEnd), end);
+  if (latin1(trailer.subarray(4)) !== "ARROW1") throw cutShort("the footer that ends an Arrow file is missing");
+  const length = viewOf(trailer).getUint32(0, true);
+  if (length > footerEnd - start) throw damaged("its footer has a wrong length");
+  if (length > MAX_METADATA_BYTES) throw overLimit(MAX_METADATA_BYTES, "bytes of metadata", "It is probably damaged.");
+  return Flat.root(await slice(footerEnd - length, footerEnd));
+}
+
+/** A block is an int64 offset, an int32 length of metadata, padding, and an int64 length of body. */
+function blocksOf(footer: Flat, field: number): [start: number, end: number][] {
+  const view = footer.vector(field, 24);
+  return Array.from({ length: view.byteLength / 24 }, (_, index) => {
+    const start = longAt(view, index * 24);
+    return [start, start + view.getInt32(index * 24 + 8, true) + longAt(view, index * 24 + 16)];
+  });
+}

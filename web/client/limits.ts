@@ -1,0 +1,30 @@
+/** One IPC message's body, as sent and after decompression. Browsers allocate no larger buffer. */
+export const MAX_MESSAGE_BYTES = 2_000_000_000;
+
+/** One IPC message's metadata, or a file's footer. */
+export const MAX_METADATA_BYTES = 64_000_000;
+
+/** Columns in a schema, nested fields included. */
+export const MAX_COLUMNS = 100_000;
+
+/** Levels of lists, structs, maps and unions inside one column. */
+export const MAX_NESTING = 64;
+
+/**
+ * Nulls, runs and overlapping views stand for values that take no room in a message. One message may
+ * expand to this many of them, and to `MAX_EXPANSION_PER_BYTE` more for each byte that it holds.
+ */
+export const MAX_EXPANSION = 16_000_000;
+export const MAX_EXPANSION_PER_BYTE = 64;
+
+/** Arrow data that `readTable` holds. */
+export const MAX_TABLE_BYTES = 4_000_000_000;
+
+/** Rows times columns that `readColumns` and `readRows` hold. */
+export const MAX_HELD_VALUES = 250_000_000;
+
+/** Rows in one plain array: the result of `readRows`, or a column that is not typed. */
+export const MAX_ARRAY_ROWS = 30_000_000;
+
+/** A decimal's scale, either way. Each step is one more digit in every value's text. */
+export const MAX_DECIMAL_SCALE = 1000;

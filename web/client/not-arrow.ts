@@ -1,0 +1,40 @@
+import { Fault } from "./fault.ts";
+
+/** How the first bytes begin, read as Latin-1, and what to say about it. */
+const LOOKALIKES: [RegExp, string][] = [
+  [/^$/, "is empty: it has no bytes at all. Check the download or the export."],
+  [/^version https:\/\/git-lfs/, "is a Git LFS pointer, not the data. Run `git lfs pull`, then try again."],
+  [/^PAR[1E]/, 'is a Parquet file, not Arrow IPC. Import the reader from "bowshot/parquet".'],
+  [
+    /^(\xef\xbb\xbf)?\s*<\?xml/,
+    "is XML, not data: perhaps a storage service's error. Check the address and credentials.",
+  ],
+  [
+    /^(\xef\xbb\xbf)?\s*<[!a-z]/i,
+    "is an HTML page, not data: perhaps a login or error page. Check the address and credentials.",
+  ],
+  [
+    /^(\xef\xbb\xbf)?\s*[[{][\s -\xff]*$/,
+    "is JSON, not Arrow. Ask the server for Arrow, or check whether this is its error reply.",
+  ],
+  [
+    /^.(?:\x8b|\xb5\x2f\xfd)/s,
+    "is compressed as a whole, with gzip or zstd. Unpack it, or serve it with a Content-Encoding header.",
+  ],
+  [/^PK.\W/s, "is a ZIP archive. Unpack it first."],
+  [/^(\xef\xbf\xbd){4}/, "is Arrow that was handled as text, which destroyed it. Fetch it again as bytes."],
+  [/^\/{5}/, "is Arrow in base64. Decode it to bytes first."],
+  [/^(ARROW|A?R?R?O?|\xff{1,7})$/, "was cut short: it ends within its first bytes. Fetch it again."],
+  [/^[\s -\xff]*$/, "is text, such as CSV, not Arrow. Export it as Arrow."],
+];
+
+export function latin1(bytes: Uint8Array): string {
+  return String.fromCharCode(...bytes);
+}
+
+/** Says what something is that no format recognised. */
+export function notArrow(head: Uint8Array): Fault {
+  const text = latin1(head);
+  const known = LOOKALIKES.find(([pattern]) => pattern.test(text));
+  return new Fault(known?.[1] ?? "is not in a format that this reader knows. Check that it is the right file.");
+}

@@ -1,0 +1,111 @@
+import { type RecordBatch, Schema, Table } from "apache-arrow";
+import { decodeSource, type Format, selectBatches } from "./batches.ts";
+import { type Collector, checkOptions, pieces } from "./collect.ts";
+import { collectColumns } from "./columns.ts";
+import { blame, overLimit } from "./fault.ts";
+import { MAX_TABLE_BYTES } from "./limits.ts";
+import { Reading } from "./reading.ts";
+import { collectRows } from "./rows.ts";
+import { nameOf } from "./source.ts";
+import type { Columns, ReadOptions, Row, Source } from "./types.ts";
+
+export type { Format };
+
+export interface Readers {
+  /** Yields record batches as they arrive. An empty result yields one batch without rows, for its schema. */
+  readBatches(source: Source, options?: ReadOptions): AsyncGenerator<RecordBatch>;
+  /** Reads everything into an apache-arrow table. */
+  readTable(source: Source, options?: ReadOptions): Promise<Table>;
+  /** Reads everything into one contiguous array a column. */
+  readColumns(source: Source, options?: ReadOptions): Promise<Columns>;
+  /** Reads everything into plain objects, one a row. */
+  readRows(source: Source, options?: ReadOptions): Promise<Row[]>;
+}
+
+/** How an entry point starts its worker: a script that calls `serveReads` with the same formats. */
+export interface WorkerScript {
+  /** Must be written as `new Worker(new URL("./name.js", import.meta.url), { type: "module" })`, for bundlers to see. */
+  start(): Worker;
+  /** For Node, which has no `Worker`: `[import.meta.url, "./name.js"]`. Apart, so that bundlers leave it alone. */
+  path(): [base: string, relative: string];
+}
+
+/** The four readers, for Arrow IPC, Feather and `formats`. */
+export function createReaders(formats: readonly Format[], script: WorkerScript): Readers {
+  async function* open(source: Source, reading: Reading): AsyncGenerator<RecordBatch> {
+    checkOptions(reading.options);
+    reading.options.signal?.throwIfAborted();
+    const remote = reading.options.worker && (await reading.wait(import("./worker/remote.ts")));
+    yield* selectBatches(
+      remote ? remote.decodeInWorker(source, reading, script) : decodeSource(source, reading, formats),
+      reading,
+    );
+  }
+
+  async function* readBatches(source: Source, options: ReadOptions = {}): AsyncGenerator<RecordBatch> {
+    const reading = new Reading(nameOf(source), options);
+    try {
+      for await (const batch of open(source, reading)) {
+        reading.report();
+        const since = performance.now();
+        yield batch;
+        reading.idle(since);
+      }
+    } catch (error) {
+      throw blame(reading.name, error);
+    }
+    reading.report();
+  }
+
+  async function readTable(source: Source, options?: ReadOptions): Promise<Table> {
+    const batches: RecordBatch[] = [];
+    let bytes = 0;
+    for await (const batch of readBatches(source, options)) {
+      bytes += batch.data.byteLength;
+      if (bytes > MAX_TABLE_BYTES)
+        throw blame(nameOf(source), overLimit(MAX_TABLE_BYTES, "bytes in a table", "Use readBatches."));
+      batches.push(batch);
+    }
+    return new Table(batches[0]?.schema ?? new Schema(), batches);
+  }
+
+  async function collect<T>(
+    start: (schema: Schema, options: ReadOptions) => Collector<T>,
+    source: Source,
+    options: ReadOptions = {},
+  ): Promise<T> {
+    const reading = new Reading(nameOf(source), options);
+    reading.transient = true;
+    let collector: Collector<T> | undefined;
+    try {
+      for await (const batch of open(source, reading)) {
+        collector ??= start(batch.schema, options);
+        collector.reserve(reading.rows, expectedRows(reading));
+        for (const [from, to] of pieces(batch)) {
+          collector.add(batch, from, to);
+          await reading.breathe();
+        }
+        reading.report();
+      }
+      const result = (collector ?? start(new Schema(), options)).finish();
+      reading.report();
+      return result;
+    } catch (error) {
+      throw blame(reading.name, error);
+    }
+  }
+
+  return {
+    readBatches,
+    readTable,
+    readColumns: (source, options) => collect(collectColumns, source, options),
+    readRows: (source, options) => collect(collectRows, source, options),
+  };
+}
+
+/** The rows that the whole read will probably give: as promised, or else in proportion to the bytes. */
+function expectedRows({ promisedRows, rows, rowBytes, totalBytes, options }: Reading): number | undefined {
+  const estimate = totalBytes && rowBytes ? Math.max(rows, Math.ceil((totalBytes / rowBytes) * 1.02)) : undefined;
+  const expected = promisedRows ?? estimate;
+  return expected === undefined ? undefined : Math.min(expected, options.limit ?? Infinity);
+}

@@ -1,0 +1,35 @@
+import type { RecordBatch, Schema, Table } from "apache-arrow";
+import { type Collector, collectNow, growArray, nextCapacity } from "./collect.ts";
+import type { Row, ValueOptions } from "./types.ts";
+import { decoderFor } from "./values/decoder.ts";
+import type { Mode } from "./values/fill.ts";
+import { objectFiller } from "./values/objects.ts";
+
+/** Plain objects, one a row, from a table or a batch. */
+export function toRows(source: Table | RecordBatch, options: ValueOptions = {}): Row[] {
+  return collectNow((schema) => collectRows(schema, options), source, options);
+}
+
+export function collectRows({ fields }: Schema, { values = "exact" }: { values?: Mode }): Collector<Row[]> {
+  const fill = objectFiller(
+    fields,
+    fields.map((field) => decoderFor(field, values)),
+  );
+  let rows: Row[] = [];
+  let capacity = 0;
+  let length = 0;
+  return {
+    reserve(needed, expected) {
+      if (needed > capacity) capacity = nextCapacity(capacity, needed, expected, fields.length || 1);
+      rows = growArray(rows, needed, expected ? capacity : needed);
+    },
+    add(batch, from, to) {
+      fill(batch.data, from, to, rows, length);
+      length += to - from;
+    },
+    finish() {
+      rows.length = length;
+      return rows;
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { Data, Decimal } from "apache-arrow";
+import { type Decoder, type Mode, typed, withNulls, wordsOf } from "./fill.ts";
+
+/** The largest scale at which a power of ten, and so a remainder, is an exact integer in a double. */
+const EXACT_SCALE = 15;
+/** Up to this scale, every fraction's text is made once. */
+const TABLED_SCALE = 4;
+const fractionTables: string[][] = [];
+
+/** A decimal is a two's complement integer of 1, 2, 4 or 8 little-endian words, divided by ten to its scale. */
+export function decimals({ scale, bitWidth }: Decimal, mode: Mode): Decoder {
+  const width = bitWidth / 32;
+  const quick = scale >= 0 && scale <= EXACT_SCALE;
+  const unit = Number(`1e${scale}`);
+  const slowText = (words: Int32Array, row: number): string => decimalText(bigAt(words, row * width, width), scale);
+
+  function numbers(data: Data, from: number, to: number): Float64Array {
+    const words = wordsOf(data.values);
+    const out = new Float64Array(to - from);
+    for (let row = from; row < to; row++) {
+      const small = quick ? smallAt(words, row * width, width) : Number.NaN;
+      out[row - from] = Number.isNaN(small) ? Number(slowText(words, row)) : small / unit;
+    }
+    return out;
+  }
+  if (mode === "plain") return typed(Float64Array, numbers);
+
+  return {
+    fill: withNulls((data, from, to, out, at) => {
+      const words = wordsOf(data.values);
+      const fractions = quick && scale <= TABLED_SCALE ? fractionTable(scale) : undefined;
+      for (let row = from; row < to; row++) {
+        const small = quick ? smallAt(words, row * width, width) : Number.NaN;
+        if (Number.isNaN(small)) {
+          out[at++] = slowText(words, row);
+          continue;
+        }
+        const size = Math.abs(small);
+        const whole = Math.floor(size / unit);
+        const rest = size - whole * unit;
+        const text = whole + (fractions ? (fractions[rest] as string) : fractionText(rest, scale));
+        out[at++] = small < 0 ? `-${text}` : text;
+      }
+    }),
+  };
+}
+
+/** The integer as a double if it is within 2^50, where dividing it is still exact enough. Otherwise NaN. */
+function smallAt(words: Int32Array, at: number, width: number): number {
+  const low = words[at] as number;
+  if (width === 1) return low;
+  const high = words[at + 1] as number;
+  const sign = high >> 31;
+  for (let word = 2; word < width; word++) if (words[at + word] !== sign) return Number.NaN;
+  return high >> 18 === sign ? high * 2 ** 32 + (low >>> 0) : Number.NaN;
+}
+
+function bigAt(words: Int32Array, at: number, width: number): bigint {
+  let value = BigInt(words[at + width - 1] as number);
+  for (let word = width - 2; word >= 0; word--) value = (value << 32n) | BigInt((words[at + word] as number) >>> 0);
+  return value;
+}
+
+function decimalText(value: bigint, scale: number): string {
+  if (scale <= 0) return value ? value + "0".repeat(-scale) : "0";
+  const digits = String(value < 0n ? -value : value).padStart(scale + 1, "0");
+  return `${value < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+}
+
+function fractionText(rest: number, scale: number): string {
+  return scale ? `.${String(rest).padStart(scale, "0")}` : "";
+}
+
+function fractionTable(scale: number): string[] {
+  fractionTables[scale] ??= Array.from({ length: 10 ** scale }, (_, rest) => fractionText(rest, scale));
+  return fractionTables[scale];
+}

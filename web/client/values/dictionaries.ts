@@ -1,0 +1,60 @@
+import type { Data } from "apache-arrow";
+import type { TypedColumn } from "../types.ts";
+import { asInt32, type Decoder, type Mode, withNulls } from "./fill.ts";
+import { stored } from "./numbers.ts";
+
+interface Decoded {
+  chunks: readonly Data[];
+  values: unknown[];
+}
+
+/** By a dictionary's first chunk, so that batches converted one by one decode their dictionary once. */
+const decoded: Record<Mode, WeakMap<Data, Decoded>> = {
+  exact: new WeakMap(),
+  plain: new WeakMap(),
+  json: new WeakMap(),
+};
+
+export function dictionaries(entry: Decoder, mode: Mode): Decoder {
+  /** Decodes only the chunks that a delta added. */
+  function entriesOf(data: Data): unknown[] {
+    const chunks = data.dictionary?.data ?? [];
+    if (!chunks[0]) return [];
+    const known = decoded[mode].get(chunks[0]) ?? { chunks: [], values: [] };
+    if (known.chunks === chunks) return known.values;
+    let length = 0;
+    let same = true;
+    const before = known.chunks;
+    known.chunks = [];
+    for (const [index, chunk] of chunks.entries()) {
+      same &&= before[index] === chunk;
+      if (!same && chunk.length) {
+        known.values.length = length + chunk.length;
+        entry.fill(chunk, 0, chunk.length, known.values, length);
+      }
+      length += chunk.length;
+    }
+    known.chunks = chunks;
+    decoded[mode].set(chunks[0], known);
+    return known.values;
+  }
+
+  function lookUp(data: Data, from: number, to: number, out: unknown[] | TypedColumn, at: number): void {
+    const entries = entriesOf(data);
+    const indices = asInt32(stored(data, from, to));
+    for (let row = 0; row < indices.length; row++) out[at + row] = entries[indices[row] as number];
+  }
+
+  const ArrayType = entry.numbers?.ArrayType;
+  return {
+    fill: withNulls(lookUp),
+    numbers: ArrayType && {
+      ArrayType,
+      read(data, from, to) {
+        const out = new ArrayType(to - from);
+        lookUp(data, from, to, out, 0);
+        return out;
+      },
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import type { Data, Field } from "apache-arrow";
+import { uniqueNames } from "../names.ts";
+import type { Column, Row } from "../types.ts";
+import { type Decoder, type Fill, hasNulls, plainValues } from "./fill.ts";
+
+type Assemble = (columns: Column[], count: number, out: unknown[], at: number) => void;
+
+/** Beyond this many keys, V8 keeps an object as a hash table however it was made. */
+const MAX_LITERAL_KEYS = 1000;
+const MAX_CACHED_SHAPES = 64;
+const generated = new Map<string, Assemble>();
+let evalAllowed = true;
+
+/** Turns the children of a struct or a batch into objects of one shape. */
+export function objectFiller(fields: Field[], decoders: Decoder[]): Fill {
+  const names = uniqueNames(fields.map((field) => field.name));
+  const kinds = decoders.map(({ numbers }) => numbers?.ArrayType.name);
+  const assemble = generate(names, kinds) ?? looped(names);
+  return (data, from, to, out, at) => {
+    const columns = decoders.map((decoder, index) => {
+      const child = data.children[index] as Data;
+      return decoder.numbers && !hasNulls(child)
+        ? decoder.numbers.read(child, from, to)
+        : plainValues(decoder, child, from, to);
+    });
+    assemble(columns, to - from, out, at);
+  };
+}
+
+/**
+ * One object literal in a loop is the fastest way to make rows. The function is kept, by names and array
+ * types, so that the next read of the same table finds it already optimised.
+ */
+function generate(names: string[], kinds: (string | undefined)[]): Assemble | undefined {
+  if (!evalAllowed || names.length > MAX_LITERAL_KEYS) return undefined;
+  const key = JSON.stringify([names, kinds]);
+  let assemble = generated.get(key);
+  if (assemble) return assemble;
+  const locals = names.map((_, index) => `const c${index}=columns[${index}];`);
+  // JSON.stringify keeps any name a string. A bare "__proto__" key would set the prototype; a computed one does not.
+  const entries = names.map(
+    (name, index) => `${name === "__proto__" ? '["__proto__"]' : JSON.stringify(name)}:c${index}[i]`,
+  );
+  try {
+    assemble = new Function(
+      "columns",
+      "count",
+      "out",
+      "at",
+      `${locals.join("")}for(let i=0;i<count;i++)out[at+i]={${entries}}`,
+    ) as Assemble;
+  } catch {
+    evalAllowed = false;
+    return undefined;
+  }
+  if (generated.size >= MAX_CACHED_SHAPES) generated.clear();
+  generated.set(key, assemble);
+  return assemble;
+}
+
+/** For a page whose policy forbids `eval`. */
+function looped(names: string[]): Assemble {
+  // Each copy has every key as its own, so assigning to "__proto__" sets a value like any other.
+  const blank: Row = Object.fromEntries(names.map((name) => [name, null]));
+  return (columns, count, out, at) => {
+    for (let row = 0; row < count; row++) {
+      const object = { ...blank };
+      for (let index = 0; index < names.length; index++)
+        object[names[index] as string] = (columns[index] as Column)[row];
+      out[at + row] = object;
+    }
+  };
+}
