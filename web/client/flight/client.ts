@@ -1,0 +1,101 @@
+import { catalogCalls } from "./catalog.ts";
+import { type Reading, readFlight, readTicket } from "./endpoints.ts";
+import { askFlightInfo, descriptorMessage, fromFlightInfo, toFlight, toFlightInfo } from "./flight-info.ts";
+import { decodeSchema, headerOf, type IpcMessage } from "./ipc-message.ts";
+import { decode, encode, toBytes } from "./messages.ts";
+import { beginOperation, during } from "./operation.ts";
+import { prepare, runOnce } from "./prepared.ts";
+import {
+  ActionSchema,
+  CriteriaSchema,
+  FlightDescriptorSchema,
+  FlightInfoSchema,
+  ResultSchema,
+  SchemaResultSchema,
+} from "./proto/flight_pb.ts";
+import { allReplies, createSession, onlyReply } from "./session.ts";
+import { flightSource } from "./source.ts";
+import type { EndpointOptions, FlightClient, FlightClientOptions, FlightSource } from "./types.ts";
+
+/** A client of the Flight server behind a bridge, or any gRPC-web proxy. `address` is as in `/bridge/warehouse`. */
+export function createFlightClient(address: string | URL, settings: FlightClientOptions = {}): FlightClient {
+  const session = createSession(checkAddress(String(address)), settings);
+
+  function source(
+    options: EndpointOptions | undefined,
+    produce: (reading: Reading) => AsyncIterable<IpcMessage>,
+  ): FlightSource {
+    return flightSource(
+      () => beginOperation(settings, options),
+      (operation, promiseRows) => produce({ session, operation, promiseRows }),
+    );
+  }
+
+  const read: FlightClient["read"] = (flight, options) =>
+    source(options, async function* (reading) {
+      if ("endpoints" in flight) yield* readFlight(reading, fromFlightInfo(flight));
+      else yield* readFlight(reading, toFlight(await askFlightInfo(session, flight, reading.operation)));
+    });
+
+  return {
+    read,
+    ...catalogCalls(read),
+
+    doGet: (ticket, options) => source(options, (reading) => readTicket(reading, toBytes(ticket))),
+
+    listFlights: async (criteria, options) =>
+      during(beginOperation(settings, options), async (operation) => {
+        const messages = [encode(CriteriaSchema, { expression: toBytes(criteria) })];
+        const replies = await allReplies(session({ method: "ListFlights", messages }, operation));
+        return replies.map((reply) => toFlightInfo(decode(FlightInfoSchema, reply)));
+      }),
+
+    getFlightInfo: async (descriptor, options) =>
+      during(beginOperation(settings, options), async (operation) =>
+        toFlightInfo(await askFlightInfo(session, descriptor, operation)),
+      ),
+
+    getSchema: async (descriptor, options) =>
+      during(beginOperation(settings, options), async (operation) => {
+        const messages = [encode(FlightDescriptorSchema, descriptorMessage(descriptor))];
+        const reply = await onlyReply(session({ method: "GetSchema", messages }, operation));
+        return decodeSchema(headerOf(decode(SchemaResultSchema, reply).schema));
+      }),
+
+    doAction: async (type, body, options) =>
+      during(beginOperation(settings, options), async (operation) => {
+        const messages = [encode(ActionSchema, { type, body: toBytes(body) })];
+        const replies = await allReplies(session({ method: "DoAction", messages }, operation));
+        return replies.map((reply) => decode(ResultSchema, reply).body);
+      }),
+
+    query: (sql, { params, ...options } = {}) =>
+      params ? source(options, (reading) => runOnce(reading, sql, params)) : read({ sql }, options),
+
+    async prepare(sql, options) {
+      const statement = await during(beginOperation(settings, options), (operation) =>
+        prepare(session, sql, operation),
+      );
+      const { schema, parameterSchema, close, run } = statement;
+      return {
+        schema,
+        parameterSchema,
+        close,
+        query: (params, call) => source(call, (reading) => run(reading, params)),
+      };
+    },
+  };
+}
+
+function checkAddress(address: string): string {
+  if (/^grpc(\+\w+)?:/i.test(address)) {
+    throw new TypeError(
+      "A Flight client takes a bridge's address, not a gRPC server's. " +
+        "Run `bowshot serve --allow NAME=grpc://HOST:PORT`, and give its /bridge/NAME.",
+    );
+  }
+  if (/^\w+:\/\/[^/]*@|[?#]/.test(address)) {
+    throw new TypeError("A bridge's address has no user name, query or fragment. Give credentials as options.");
+  }
+  return address.replace(/\/+$/, "");
+}

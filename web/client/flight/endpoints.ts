@@ -1,0 +1,83 @@
+import { FlightError, hasCode } from "./error.ts";
+import { readFlightData } from "./flight-data.ts";
+import type { Flight } from "./flight-info.ts";
+import { headerOf, type IpcMessage } from "./ipc-message.ts";
+import { merge } from "./merge.ts";
+import { encode } from "./messages.ts";
+import type { Operation } from "./operation.ts";
+import { TicketSchema } from "./proto/flight_pb.ts";
+import type { Session } from "./session.ts";
+import type { Endpoint } from "./types.ts";
+
+/** The location by which a server means itself. */
+const SAME_SERVER = /^(arrow-flight-reuse-connection:|$)/;
+
+export interface Reading {
+  session: Session;
+  operation: Operation;
+  promiseRows?: (rows: number) => void;
+}
+
+export async function* readTicket(
+  { session, operation, promiseRows }: Reading,
+  ticket: Uint8Array,
+  location?: string,
+): AsyncGenerator<IpcMessage> {
+  const onMetadata = (metadata: Headers): void => {
+    const rows = metadata.get("x-row-count") ?? "";
+    if (/^\d{1,15}$/.test(rows)) promiseRows?.(Number(rows));
+  };
+  const messages = [encode(TicketSchema, { ticket })];
+  for await (const data of session({ method: "DoGet", messages, location, onMetadata }, operation)) {
+    const message = readFlightData(data);
+    if (message) yield message;
+  }
+}
+
+export async function* readFlight(reading: Reading, flight: Flight): AsyncGenerator<IpcMessage> {
+  const { endpoints, ordered, schema } = flight;
+  const { session, operation } = reading;
+  const messages =
+    endpoints.length === 1
+      ? readEndpoint(reading, endpoints[0] as Endpoint)
+      : merge(
+          endpoints.map((endpoint) => () => readEndpoint({ session, operation }, endpoint)),
+          { ordered, parallel: operation.parallel },
+        );
+  let isEmpty = true;
+  for await (const message of messages) {
+    isEmpty = false;
+    yield message;
+  }
+  // The stream's own schema comes first: a server may send other types than it announced, as with dictionaries.
+  if (isEmpty && schema.length > 0) yield { kind: "schema", header: headerOf(schema), body: [] };
+}
+
+/** Tries an endpoint's locations in turn, until one begins to answer. */
+async function* readEndpoint(reading: Reading, { ticket, locations }: Endpoint): AsyncGenerator<IpcMessage> {
+  const places = reading.operation.ignoreLocations || locations.length === 0 ? [""] : locations;
+  let failure: FlightError | undefined;
+  for (const place of places) {
+    const location = SAME_SERVER.test(place) ? undefined : place;
+    let hasBegun = false;
+    try {
+      for await (const message of readTicket(reading, ticket, location)) {
+        hasBegun = true;
+        yield message;
+      }
+      return;
+    } catch (error) {
+      if (hasBegun || !hasCode(error, "unavailable", "permission_denied", "unimplemented")) throw error;
+      // A location that was tried and failed says more than one that was not allowed.
+      if (!failure || failure.httpStatus !== undefined) failure = location ? explained(error, location) : error;
+    }
+  }
+  throw failure;
+}
+
+/** Another maker's proxy has no route to other locations, and says only that. */
+function explained(error: FlightError, location: string): FlightError {
+  if (error.code !== "unimplemented") return error;
+  const fault = `Part of the result is at ${location}, which this proxy cannot reach (${error.message}).`;
+  return new FlightError(error.code, `${fault} If that is its own server, set ignoreLocations.`, { cause: error });
+}

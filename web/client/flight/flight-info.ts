@@ -1,0 +1,65 @@
+import { create } from "@bufbuild/protobuf";
+import { Table } from "apache-arrow";
+import { encapsulate, type IpcMessage, messagesOf, optionalSchema } from "./ipc-message.ts";
+import { decode, encode, pack, toBytes } from "./messages.ts";
+import type { Operation } from "./operation.ts";
+import {
+  type FlightDescriptor,
+  FlightDescriptor_DescriptorType,
+  FlightDescriptorSchema,
+  type FlightInfo as FlightInfoMessage,
+  FlightInfoSchema,
+} from "./proto/flight_pb.ts";
+import { CommandStatementQuerySchema } from "./proto/flight_sql_pb.ts";
+import { onlyReply, type Session } from "./session.ts";
+import type { Descriptor, Endpoint, FlightInfo } from "./types.ts";
+
+const { CMD, PATH } = FlightDescriptor_DescriptorType;
+
+/** What reading a flight takes. Its schema stays encoded, because only an empty result needs it. */
+export interface Flight {
+  endpoints: Endpoint[];
+  ordered: boolean;
+  schema: Uint8Array;
+}
+
+export function descriptorMessage(descriptor: Descriptor): FlightDescriptor {
+  if ("path" in descriptor) return create(FlightDescriptorSchema, { type: PATH, path: [...descriptor.path] });
+  const cmd =
+    "sql" in descriptor ? pack(CommandStatementQuerySchema, { query: descriptor.sql }) : toBytes(descriptor.command);
+  return create(FlightDescriptorSchema, { type: CMD, cmd });
+}
+
+export async function askFlightInfo(
+  session: Session,
+  descriptor: Descriptor,
+  operation: Operation,
+): Promise<FlightInfoMessage> {
+  const messages = [encode(FlightDescriptorSchema, descriptorMessage(descriptor))];
+  return decode(FlightInfoSchema, await onlyReply(session({ method: "GetFlightInfo", messages }, operation)));
+}
+
+export function toFlight({ endpoint, ordered, schema }: FlightInfoMessage): Flight {
+  const endpoints = endpoint.map(({ ticket, location }) => ({
+    ticket: ticket?.ticket ?? new Uint8Array(),
+    locations: location.map(({ uri }) => uri),
+  }));
+  return { endpoints, ordered, schema };
+}
+
+export function toFlightInfo(message: FlightInfoMessage): FlightInfo {
+  const { type, cmd, path } = message.flightDescriptor ?? create(FlightDescriptorSchema);
+  const known = (count: bigint): number | undefined => (count < 0 ? undefined : Number(count));
+  return {
+    ...toFlight(message),
+    descriptor: type === CMD ? { command: cmd } : { path },
+    schema: optionalSchema(message.schema),
+    totalRecords: known(message.totalRecords),
+    totalBytes: known(message.totalBytes),
+  };
+}
+
+export function fromFlightInfo({ endpoints, ordered, schema }: FlightInfo): Flight {
+  const encoded = schema && encapsulate((messagesOf(new Table(schema))[0] as IpcMessage).header);
+  return { endpoints, ordered, schema: encoded ?? new Uint8Array() };
+}

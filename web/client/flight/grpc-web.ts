@@ -1,0 +1,96 @@
+import { checkStatus, codeOfHttp, FlightError } from "./error.ts";
+import { encodeFrames, readFrames } from "./frames.ts";
+import type { Operation } from "./operation.ts";
+import type { Pieces } from "./pieces.ts";
+
+export interface GrpcRequest {
+  url: string;
+  messages: Uint8Array[];
+  headers: Headers;
+  /** Gets the reply's headers, and later its trailers. */
+  onMetadata(metadata: Headers): void;
+}
+
+/**
+ * One gRPC-web call: yields the reply's messages, and ends without an error only on the server's own OK.
+ * A stock gRPC-web transport will not do. It copies every batch, cannot send the several messages that bind
+ * parameters, and loses pyarrow's errors.
+ */
+export async function* callGrpcWeb(request: GrpcRequest, operation: Operation): AsyncGenerator<Pieces> {
+  const response = await post(request, operation);
+  const reader = response.body?.getReader();
+  try {
+    request.onMetadata(response.headers);
+    checkResponse(response, request.url);
+    const trailers = yield* readFrames(chunksOf(reader, operation.signal));
+    if (trailers) request.onMetadata(trailers);
+    else if (!response.headers.has("grpc-status")) {
+      throw new FlightError("unavailable", "The stream ended without a status, so the result may be incomplete.");
+    }
+    checkStatus(trailers ?? response.headers);
+  } finally {
+    reader?.cancel().catch(() => undefined);
+  }
+}
+
+async function post({ url, messages, headers }: GrpcRequest, operation: Operation): Promise<Response> {
+  const { fetch, signal, deadline } = operation;
+  signal.throwIfAborted();
+  headers.set("content-type", "application/grpc-web+proto");
+  headers.set("x-grpc-web", "1");
+  if (deadline !== undefined) headers.set("grpc-timeout", timeoutHeader(deadline - performance.now()));
+  try {
+    return await fetch(url, { method: "POST", headers, body: encodeFrames(messages), signal, redirect: "error" });
+  } catch (cause) {
+    signal.throwIfAborted();
+    // `fetch` fails with a TypeError. Anything else is from the caller's own wrapper, and means more as it is.
+    if (!(cause instanceof TypeError)) throw cause;
+    const advice = "Check that a bridge runs there, and that it allows this page's origin.";
+    throw new FlightError("unavailable", `Could not reach ${addressOf(url)}. ${advice}`, { cause });
+  }
+}
+
+/** The header takes at most eight digits. */
+function timeoutHeader(ms: number): string {
+  return ms < 1e7 ? `${Math.max(1, Math.ceil(ms))}m` : `${Math.ceil(ms / 1000)}S`;
+}
+
+function checkResponse({ ok, status, headers }: Response, url: string): void {
+  if (headers.has("grpc-status")) checkStatus(headers, ok ? undefined : status);
+  if (!ok) {
+    throw new FlightError(codeOfHttp(status), `${addressOf(url)} answered with HTTP ${status}.`, {
+      httpStatus: status,
+    });
+  }
+  const type = headers.get("content-type") ?? "no content type";
+  if (!headers.has("grpc-status") && !type.startsWith("application/grpc-web")) {
+    throw new FlightError("unknown", `${addressOf(url)} answered with ${type}, not gRPC-web. Give a bridge's address.`);
+  }
+}
+
+function addressOf(url: string): string {
+  return url.split("/").slice(0, -2).join("/");
+}
+
+async function* chunksOf(
+  reader: ReadableStreamDefaultReader<Uint8Array> | undefined,
+  signal: AbortSignal,
+): AsyncGenerator<Uint8Array> {
+  if (!reader) return;
+  // A `fetch` that was passed in may not tie its body to the signal.
+  const cancel = (): void => void reader.cancel().catch(() => undefined);
+  signal.addEventListener("abort", cancel);
+  try {
+    while (!signal.aborted) {
+      const { done, value } = await reader.read();
+      if (done) break;
+      yield value;
+    }
+  } catch (cause) {
+    signal.throwIfAborted();
+    throw new FlightError("unavailable", "The connection broke, so the result is incomplete.", { cause });
+  } finally {
+    signal.removeEventListener("abort", cancel);
+  }
+  signal.throwIfAborted();
+}

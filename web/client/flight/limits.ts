@@ -1,0 +1,10 @@
+/** One gRPC message, which holds one record batch. */
+export const MAX_MESSAGE_BYTES = 2 ** 30;
+/** The trailers of one call, which hold the server's error text. */
+export const MAX_TRAILER_BYTES = 2 ** 20;
+/** Endpoints fetched at once, unless told otherwise. A browser opens six HTTP/1.1 connections to a host. */
+export const PARALLEL_ENDPOINTS = 4;
+/** How far an endpoint is read ahead of its turn. */
+export const READ_AHEAD_BYTES = 16 * 2 ** 20;
+/** How long a server has to close a prepared statement. */
+export const CLOSE_TIMEOUT_MS = 5000;

@@ -1,0 +1,49 @@
+/** Bytes as the network delivered them. A batch's body stays in pieces, so the reader's copy of it is the only one. */
+export type Pieces = Uint8Array[];
+
+export function lengthOf(pieces: Pieces): number {
+  return pieces.reduce((length, piece) => length + piece.length, 0);
+}
+
+/** A copy, which keeps no network chunk alive. */
+export function join(pieces: Pieces): Uint8Array<ArrayBuffer> {
+  const joined = new Uint8Array(lengthOf(pieces));
+  let at = 0;
+  for (const piece of pieces) {
+    joined.set(piece, at);
+    at += piece.length;
+  }
+  return joined;
+}
+
+/** Hands out the front of the bytes that were pushed, without copying. */
+export class PieceQueue {
+  length = 0;
+  #pieces: Pieces = [];
+
+  constructor(pieces: Pieces = []) {
+    for (const piece of pieces) this.push(piece);
+  }
+
+  push(piece: Uint8Array): void {
+    if (piece.length > 0) this.#pieces.push(piece);
+    this.length += piece.length;
+  }
+
+  /** `count` must be at most `length`. */
+  take(count: number): Pieces {
+    let whole = 0;
+    let left = count;
+    while (left > 0 && (this.#pieces[whole] as Uint8Array).length <= left) {
+      left -= (this.#pieces[whole++] as Uint8Array).length;
+    }
+    const taken = this.#pieces.splice(0, whole);
+    if (left > 0) {
+      const split = this.#pieces[0] as Uint8Array;
+      taken.push(split.subarray(0, left));
+      this.#pieces[0] = split.subarray(left);
+    }
+    this.length -= count;
+    return taken;
+  }
+}
