@@ -100,7 +100,8 @@ function chooseUpstream(context: Context, upstreams: Record<string, Upstream>): 
     return refusal(404, NOT_FOUND, `"${name}" is not on the bridge's allow-list. Add it with --allow NAME=URL.`);
   }
   if (encoded === undefined) return name;
-  const location = /^[\w-]*$/.test(encoded) ? new TextDecoder().decode(base64Decode(encoded)) : encoded;
+  const isBase64 = /^[\w-]*$/.test(encoded) && encoded.length % 4 !== 1;
+  const location = isBase64 ? new TextDecoder().decode(base64Decode(encoded)) : encoded;
   const refused = `Part of the result is at ${location}, which is not on the bridge's allow-list.`;
   return (
     upstreamAt(location, name, upstreams) ?? refusal(403, PERMISSION_DENIED, `${refused} Add it with --allow NAME=URL.`)

@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { ClientHttp2Stream, IncomingHttpHeaders, OutgoingHttpHeaders } from "node:http2";
+import { type ClientHttp2Stream, constants, type OutgoingHttpHeaders } from "node:http2";
 import { addAbortSignal } from "node:stream";
 import { Http2SessionManager } from "@connectrpc/connect-node";
 import { fromNodeHeaders } from "./headers.node.ts";
@@ -29,6 +29,7 @@ export interface GrpcUpstreamOptions {
 const PING_INTERVAL_MS = 6 * 60_000;
 /** Streams have their own windows, so the connection's need not hold anything back. */
 const CONNECTION_WINDOW_BYTES = 2 ** 30;
+const CHECK_PROTOCOL = "Check that it speaks gRPC, and whether it wants TLS (grpc+tls://) or not (grpc://)";
 
 /** A Flight server at `grpc://HOST:PORT` or `grpc+tls://HOST:PORT`. Its calls share a connection, opened on demand. */
 export function grpcUpstream(url: string, options: GrpcUpstreamOptions = {}): Upstream & { close(): void } {
@@ -65,12 +66,24 @@ export function grpcUpstream(url: string, options: GrpcUpstreamOptions = {}): Up
   }
 
   async function call(request: UpstreamCall): Promise<UpstreamReply> {
-    const stream = await open(request);
+    let stream: ClientHttp2Stream | undefined;
+    try {
+      stream = await open(request);
+      return await replyOf(stream);
+    } catch (error) {
+      // A server that is retiring its connection refuses new streams unseen, so it is safe to send this one again.
+      if (stream?.rstCode === constants.NGHTTP2_REFUSED_STREAM) return replyOf(await open(request));
+      throw explained(error);
+    }
+  }
+
+  async function replyOf(stream: ClientHttp2Stream): Promise<UpstreamReply> {
     let trailers = new Headers();
     stream.once("trailers", (record) => {
       trailers = hideToken(fromNodeHeaders(record));
     });
-    const record = await responseOf(stream);
+    const [record] = await Promise.race([once(stream, "response"), once(stream, "close")]);
+    if (!record) throw new Error(`it closed the connection without a reply. ${CHECK_PROTOCOL}`);
     const headers = hideToken(fromNodeHeaders(record));
     const isGrpc = headers.has("grpc-status") || headers.get("content-type")?.startsWith("application/grpc");
     if (!isGrpc) stream.destroy();
@@ -92,13 +105,13 @@ export function grpcUpstream(url: string, options: GrpcUpstreamOptions = {}): Up
   return Object.assign(call, { location: url, close: (): void => sessions.abort() });
 }
 
-async function responseOf(stream: ClientHttp2Stream): Promise<IncomingHttpHeaders> {
-  const hint = "Check that it speaks gRPC, and whether it wants TLS (grpc+tls://) or not (grpc://)";
-  const [record] = await Promise.race([once(stream, "response"), once(stream, "close")]).catch((error) => {
-    throw /^(ERR_HTTP2_ERROR|ECONNRESET|EPIPE)$/.test(error.code) ? new Error(`${error.message}. ${hint}`) : error;
-  });
-  if (!record) throw new Error(`it closed the connection without a reply. ${hint}`);
-  return record;
+/** What a server of another protocol causes reads as nonsense, such as "wrong version number". */
+function explained(error: unknown): unknown {
+  const { code, cause } = error as { code?: unknown; cause?: unknown };
+  if (/^(ERR_HTTP2_ERROR|ERR_SSL_.*|ECONNRESET|EPIPE)$/.test(String(code))) {
+    return new Error(`the connection failed (${code}). ${CHECK_PROTOCOL}`);
+  }
+  return cause ? explained(cause) : error;
 }
 
 function toGrpcHeaders(metadata: Headers): OutgoingHttpHeaders {

@@ -1,0 +1,146 @@
+import { once } from "node:events";
+import { constants } from "node:http2";
+import { setTimeout as sleep } from "node:timers/promises";
+import { afterAll, describe, expect, test, vi } from "vitest";
+import { makeCertificates } from "../scripts/interop/certificate.ts";
+import { listen } from "../scripts/testing/browser.ts";
+import { createFlightClient } from "../web/client/flight/index.ts";
+import { grpcUpstream } from "./grpc.node.ts";
+import { bridged, closedAfterTest, post, startBridge } from "./testing/bridged.ts";
+import { startGrpcServer } from "./testing/grpc-server.ts";
+
+const ping = (address: string) => createFlightClient(address).doAction("ping");
+const pingAt = async (url: string, options = {}) => ping(`${(await startBridge({ db: url }, options)).url}db`);
+
+describe("TLS", async () => {
+  const [ours, theirs] = await Promise.all([makeCertificates(), makeCertificates()]);
+  afterAll(() => [ours.remove(), theirs.remove()]);
+  const startSecure = async () => closedAfterTest(await startGrpcServer(() => {}, { tls: ours }));
+
+  test("trusts the CA that it is given", async () => {
+    expect(await pingAt((await startSecure()).url, { ca: ours.ca })).toEqual([]);
+  });
+
+  test.each([
+    ["the system's", undefined],
+    ["another", theirs.ca],
+  ])("does not trust that certificate with %s CA", async (_, ca) => {
+    const server = await startSecure();
+    await expect(pingAt(server.url, { ca })).rejects.toThrow(/could not reach "db".*certificate/);
+    expect(server.calls).toEqual([]);
+  });
+
+  test("names the scheme as the cause when it is the wrong one", async () => {
+    const [secure, plain] = [await startSecure(), closedAfterTest(await startGrpcServer(() => {}))];
+    await expect(pingAt(secure.url.replace("+tls", ""))).rejects.toThrow(/wants TLS/);
+    await expect(pingAt(plain.url.replace("grpc", "grpc+tls"))).rejects.toThrow(/wants TLS/);
+  });
+});
+
+describe("the connection", () => {
+  test("is shared by calls, at once and in turn", async () => {
+    const { server, address } = await bridged(() => {});
+    await Promise.all(Array.from({ length: 20 }, () => ping(address)));
+    await ping(address);
+    expect([server.calls.length, server.sessions.size]).toEqual([21, 1]);
+  });
+
+  test("is opened again after the server restarts", async () => {
+    const { server, address } = await bridged(() => {});
+    await ping(address);
+    await server.close();
+    await expect(ping(address)).rejects.toMatchObject({ code: "unavailable" });
+    closedAfterTest(await startGrpcServer(() => {}, { port: server.port }));
+    expect(await ping(address)).toEqual([]);
+  });
+
+  test("lets a stream finish after GOAWAY, while new calls take another", async () => {
+    const { server, address } = await bridged(async (call) => {
+      if (server.calls.length > 1) return;
+      call.stream.session.goaway();
+      await new Promise((seen) => call.stream.session.ping(seen));
+      await ping(address);
+      await call.send(new Uint8Array());
+    });
+    expect(await ping(address)).toHaveLength(1);
+    expect(server.sessions.size).toBe(2);
+  });
+
+  test("tries again a call that the server refused unseen", async () => {
+    const { server, address } = await bridged((call) => {
+      if (server.calls.length === 1) call.stream.close(constants.NGHTTP2_REFUSED_STREAM);
+    });
+    expect(await ping(address)).toEqual([]);
+    expect(server.calls).toHaveLength(2);
+  });
+
+  test("is closed by close()", async () => {
+    const server = closedAfterTest(await startGrpcServer(() => {}));
+    const upstream = grpcUpstream(server.url);
+    await upstream({
+      method: "ListActions",
+      headers: new Headers(),
+      body: new Uint8Array(5),
+      signal: new AbortController().signal,
+    });
+    expect(server.sockets.size).toBe(1);
+    upstream.close();
+    await vi.waitFor(() => expect(server.sockets.size).toBe(0), 20_000);
+  });
+});
+
+describe("a slow reader", () => {
+  const megabyte = new Uint8Array(2 ** 20);
+
+  test("holds the upstream back, blocks no other call, and gets everything", async () => {
+    let sent = 0;
+    const { address } = await bridged(async (call) => {
+      for (; call.method === "DoGet" && sent < 120; sent++) await call.send(megabyte);
+    });
+    const response = await post(address, "DoGet");
+    for (let before = -1; before !== sent || sent === 0; await sleep(400)) before = sent;
+    // The window, and the kernel's buffers on two connections.
+    expect(sent).toBeLessThan(60);
+    expect(await ping(address)).toEqual([]);
+    let received = 0;
+    for await (const chunk of response.body) received += chunk.length;
+    expect(Math.floor(received / megabyte.length)).toBe(120);
+  });
+});
+
+describe("a cancel reaches the upstream", () => {
+  test.each([
+    ["before it has answered", () => {}],
+    ["while it is silent", (call) => call.send(new Uint8Array(10))],
+    ["while it is held back", (call) => void call.send(new Uint8Array(2 ** 26))],
+  ])("%s", async (_, begin) => {
+    const leaving = new AbortController();
+    const { server, address } = await bridged(async (call) => {
+      await begin(call);
+      await sleep(200);
+      leaving.abort();
+      await call.closed;
+    });
+    const response = post(address, "DoGet", { signal: leaving.signal }).catch(() => {});
+    await once(leaving.signal, "abort");
+    expect(await server.calls[0].closed).toBe(constants.NGHTTP2_CANCEL);
+    await response;
+  });
+});
+
+test("an HTTP server in the upstream's place is named as that", async () => {
+  const { address } = await bridged(({ stream }) => stream.respond({ ":status": 401 }, { endStream: true }));
+  await expect(ping(address)).rejects.toMatchObject({
+    code: "unauthenticated",
+    message: expect.stringMatching(/HTTP 401/),
+  });
+  const web = closedAfterTest(await listen(() => new Response("hello")));
+  await expect(pingAt(web.url.replace("http", "grpc"))).rejects.toThrow(/speaks gRPC/);
+});
+
+test.each(["http://localhost:1", "localhost:1", "grpc://", "grpc://localhost:1/path", "grpc://me:secret@localhost:1"])(
+  "%s is not an upstream's address",
+  (url) => {
+    expect(() => grpcUpstream(url)).toThrow(/^(?!.*secret).*Write grpc:\/\/HOST:PORT/);
+  },
+);
