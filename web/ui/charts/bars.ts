@@ -1,0 +1,102 @@
+import * as Plot from "@observablehq/plot";
+import { formatBytes, formatMs } from "../../race/figures.ts";
+import type { Heat, Result } from "../../race/report.ts";
+import { colourOf } from "../colours.ts";
+import { figureOf, medianOf } from "../measured.ts";
+import type { Chart } from "./chart.ts";
+import { fromZero, inLane, lanesPlot } from "./lanes.ts";
+import { bytesTick, msTick } from "./ticks.ts";
+
+const UNITS = { ms: { format: formatMs, tick: msTick }, bytes: { format: formatBytes, tick: bytesTick } };
+const BLOCKING_MS = 50;
+
+interface Quantity {
+  label: string;
+  unit: keyof typeof UNITS;
+  of(result: Result): number | null | undefined;
+}
+
+interface Bars {
+  title: string;
+  caption: string;
+  /** The first is drawn; all are in the table. */
+  quantities: [Quantity, ...Quantity[]];
+  threshold?: number;
+}
+
+function barChart({ results }: Heat, { title, caption, quantities, threshold }: Bars): Chart {
+  const [drawn] = quantities;
+  const figure = (result: Result, { of, unit }: Quantity): string => figureOf(result, of(result), UNITS[unit].format);
+  const bars = results.flatMap((result, lane) => {
+    const value = result.status === "ok" ? drawn.of(result) : null;
+    return value == null ? [] : { lane, value, colour: colourOf(result.contender) };
+  });
+  const extent = Math.max(0, ...bars.map(({ value }) => value), (threshold ?? 0) * 1.2);
+  const marks = (half: number): Plot.Markish => [
+    Plot.rect(bars, { x1: 0, x2: "value", ...inLane(half), fill: "colour" }),
+    threshold === undefined
+      ? null
+      : Plot.ruleX(bars, { x: threshold, ...inLane(half * 1.35), stroke: "currentColor", strokeDasharray: "2 2" }),
+  ];
+  return {
+    title,
+    caption,
+    extent,
+    table: {
+      head: ["Contender", ...quantities.map(({ label }) => label)],
+      rows: results.map((result) => [result.contender, ...quantities.map((quantity) => figure(result, quantity))]),
+    },
+    plot(width, shared = extent) {
+      const figures = results.map((result) => figure(result, drawn));
+      const tickFormat = UNITS[drawn.unit].tick;
+      return lanesPlot({ results, figures, x: fromZero(shared), tickFormat, marks, laneHeight: 24 }, width);
+    },
+  };
+}
+
+export function framesChart(heat: Heat): Chart {
+  return barChart(heat, {
+    title: "How long the page freezes",
+    caption: `The longest gap between frames, as a median. Past the dashes, at ${BLOCKING_MS} ms, people notice.`,
+    threshold: BLOCKING_MS,
+    quantities: [
+      { label: "Longest frame", unit: "ms", of: (result) => medianOf(result, "longestFrameMs") },
+      { label: "Blocked in all", unit: "ms", of: (result) => medianOf(result, "blockedMs") },
+    ],
+  });
+}
+
+export function wireChart(heat: Heat): Chart {
+  return barChart(heat, {
+    title: "Size on the wire",
+    caption: "The body as it was sent, after any compression. The slower the link, the more this decides.",
+    quantities: [{ label: "On the wire", unit: "bytes", of: (result) => result.wireBytes }],
+  });
+}
+
+export function coldChart(heat: Heat): Chart {
+  return barChart(heat, {
+    title: "Cold cost",
+    caption: "Loading each decoder, which a visitor pays once and no sample includes.",
+    quantities: [
+      { label: "Code to load", unit: "bytes", of: (result) => result.cold?.bytes },
+      { label: "Time to load", unit: "ms", of: (result) => result.cold?.ms },
+    ],
+  });
+}
+
+export function memoryChart(heat: Heat): Chart {
+  return barChart(heat, {
+    title: "Memory held by the result",
+    caption: "Measured in an extra trial, where the browser can tell.",
+    quantities: [{ label: "Held", unit: "bytes", of: (result) => result.heldBytes }],
+  });
+}
+
+export function serverMemoryChart(heat: Heat): Chart {
+  return barChart(heat, {
+    title: "Peak memory on the server",
+    caption: "For one request, as a median, where the server is a reference backend.",
+    quantities: [{ label: "Server peak", unit: "bytes", of: (result) => medianOf(result, "serverPeakBytes") }],
+  });
+}

@@ -1,0 +1,74 @@
+import * as Plot from "@observablehq/plot";
+import { formatCount, formatMs } from "../../race/figures.ts";
+import type { Heat } from "../../race/report.ts";
+import { colourOf, NEUTRAL } from "../colours.ts";
+import { medianOf, show } from "../measured.ts";
+import type { Chart } from "./chart.ts";
+import { CHARACTER_WIDTH, shorten } from "./legend.ts";
+
+const MIN_CELL_WIDTH = 108;
+const MAX_NAMES = 3;
+
+function cellOf(heat: Heat) {
+  const { winners } = heat.verdict;
+  const times = heat.results.flatMap((result) =>
+    winners.includes(result.contender) ? (medianOf(result, "totalMs") ?? []) : [],
+  );
+  const [colour = NEUTRAL, ...otherColours] = new Set(winners.map(colourOf));
+  return {
+    rows: `${formatCount(heat.rows)} rows`,
+    link: heat.link,
+    winners,
+    time: show(times.length > 0 ? Math.min(...times) : null, formatMs),
+    colour: otherColours.length > 0 ? NEUTRAL : colour,
+  };
+}
+
+function cellLines({ winners, time }: ReturnType<typeof cellOf>, room: number): string[] {
+  if (winners.length === 0) return ["no winner"];
+  const names = winners.map((name) => shorten(name, room));
+  if (names.length > MAX_NAMES) names.splice(MAX_NAMES - 1, names.length, `and ${names.length - MAX_NAMES + 1} more`);
+  return [...names, winners.length > 1 ? `tie, ${time}` : time];
+}
+
+export function winnersMap(heats: Heat[]): Chart | undefined {
+  if (heats.length < 2) return undefined;
+  const cells = heats.toSorted((a, b) => a.rows - b.rows).map(cellOf);
+  const columns = [...new Set(cells.map(({ rows }) => rows))];
+  const links = [...new Set(heats.map(({ link }) => link))];
+  const marginLeft = Math.max(...links.map((link) => link.length)) * CHARACTER_WIDTH + 12;
+  const lines = Math.max(...cells.map((cell) => cellLines(cell, 1).length));
+  return {
+    title: "Who wins where",
+    caption: "The winner of each heat, and its median time. Several names are a tie.",
+    minWidth: marginLeft + columns.length * MIN_CELL_WIDTH,
+    table: {
+      head: ["Heat", "Winner", "Median"],
+      textColumns: [1],
+      rows: cells.map(({ rows, link, winners, time }) => [
+        `${rows} on ${link}`,
+        winners.length > 1 ? `tie: ${winners.join(", ")}` : (winners[0] ?? "no winner"),
+        time,
+      ]),
+    },
+    plot(width) {
+      const room = Math.floor(((width - marginLeft) / columns.length - 6) / CHARACTER_WIDTH);
+      const place = { x: "rows", y: "link" };
+      return {
+        width,
+        height: 24 + links.length * (lines * 15 + 18),
+        marginLeft,
+        marginRight: 0,
+        marginTop: 24,
+        marginBottom: 0,
+        x: { type: "band", domain: columns, axis: "top", label: null, tickSize: 0, padding: 0 },
+        y: { type: "band", domain: links, label: null, tickSize: 0, padding: 0 },
+        color: { type: "identity" },
+        marks: [
+          Plot.cell(cells, { ...place, fill: "colour", fillOpacity: 0.22, stroke: "colour", inset: 2, rx: 4 }),
+          Plot.text(cells, { ...place, text: (cell) => cellLines(cell, room).join("\n"), lineHeight: 1.25 }),
+        ],
+      };
+    },
+  };
+}
