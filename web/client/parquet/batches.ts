@@ -1,0 +1,109 @@
+import { type Data, type Field, type RecordBatch, Schema, TimeUnit } from "apache-arrow";
+import { makeBatch, pick } from "../batch.ts";
+import { overLimit } from "../fault.ts";
+import { columnIndices, uniqueNames } from "../names.ts";
+import type { Reading } from "../reading.ts";
+import { BATCH_ROWS, type ColumnDecoder, columnDecoder, type DecodedColumn } from "./column-decoder.ts";
+import { ARROW_SCHEMA_KEY, type ColumnPart } from "./column-file.ts";
+import { SMALLER_GROUPS } from "./errors.ts";
+import { type Footer, readFooter } from "./footer.ts";
+import { storedSchema } from "./hints.ts";
+import { MAX_ROW_GROUP_BYTES } from "./limits.ts";
+import { Int96Overflow } from "./mend.ts";
+import type { RandomAccess } from "./random-access.ts";
+import { fetchSegments, planSegments } from "./segments.ts";
+import { loadParquetWasm } from "./wasm.ts";
+
+/** A large row group is decoded in steps of about this much Arrow. */
+const STEP_BYTES = 32_000_000;
+
+/** Each step hands the decoder the whole group again, so their number is bounded to keep time linear. */
+const MOST_STEPS = 32;
+
+function rowsPerStep(columns: ColumnPart[][], wantedRows: number): number {
+  const rows = columns[0]?.reduce((sum, part) => sum + part.rows, 0) ?? wantedRows;
+  const chunks = columns.flat().flatMap((part) => part.leaves);
+  const rowBytes = chunks.reduce((sum, pages) => sum + pages.decodedBytes, 0) / rows;
+  const step = Math.min(wantedRows, Math.max(STEP_BYTES / rowBytes, rows / MOST_STEPS));
+  if (step * rowBytes > MAX_ROW_GROUP_BYTES || chunks.some((pages) => pages.largestPageBytes > MAX_ROW_GROUP_BYTES)) {
+    throw overLimit(MAX_ROW_GROUP_BYTES, "bytes decoded at once", SMALLER_GROUPS);
+  }
+  return step < BATCH_ROWS ? Math.ceil(step) : Math.ceil(step / BATCH_ROWS) * BATCH_ROWS;
+}
+
+/** The columns at `indices`, a step at a time. There is always one step, so that no rows still have a schema. */
+async function* decodeSteps(
+  file: RandomAccess,
+  footer: Footer,
+  indices: number[],
+  int96Unit: TimeUnit,
+  reading: Reading,
+): AsyncGenerator<DecodedColumn[]> {
+  const columns = pick(footer.columns, indices);
+  const stored = storedSchema(footer);
+  // Two row groups' dictionaries together may overflow the index type that each of them fits.
+  const join = !stored?.dictionaries.size;
+  const segments = planSegments(footer.rowGroups, columns, reading.options.limit ?? Infinity, join);
+  await reading.wait(loadParquetWasm());
+  const decoders: ColumnDecoder[] = [];
+  for (const [place, column] of columns.entries()) {
+    decoders.push(await columnDecoder(column, stored?.fields[indices[place] as number], int96Unit));
+  }
+  async function step(parts: ColumnPart[][], offset: number, rows: number): Promise<DecodedColumn[]> {
+    const decoded: DecodedColumn[] = [];
+    for (const [place, decode] of decoders.entries()) {
+      decoded.push(await decode(parts[place] ?? [], offset, rows));
+      await reading.breathe();
+    }
+    return decoded;
+  }
+
+  if (segments.length === 0) yield await step([], 0, 0);
+  for await (const { rows, parts } of fetchSegments(file, segments, columns, reading)) {
+    const size = rowsPerStep(parts, rows);
+    for (let offset = 0; offset < rows; offset += size) yield await step(parts, offset, Math.min(size, rows - offset));
+  }
+}
+
+/** Nanoseconds, as other readers give, unless a year such as Spark's 9999 needs the reach of microseconds. */
+async function findInt96Unit(
+  file: RandomAccess,
+  footer: Footer,
+  indices: number[],
+  reading: Reading,
+): Promise<TimeUnit> {
+  const withInt96 = indices.filter((index) => footer.columns[index]?.leaves.some((leaf) => leaf.mend === "int96"));
+  try {
+    if (withInt96.length) for await (const _ of decodeSteps(file, footer, withInt96, TimeUnit.NANOSECOND, reading));
+    return TimeUnit.NANOSECOND;
+  } catch (error) {
+    if (error instanceof Int96Overflow) return TimeUnit.MICROSECOND;
+    throw error;
+  }
+}
+
+export async function* readParquet(file: RandomAccess, reading: Reading): AsyncGenerator<RecordBatch> {
+  try {
+    const footer = await readFooter(file, reading);
+    const rows = footer.rowGroups.reduce((sum, group) => sum + group.rows, 0);
+    reading.promisedRows ??= rows;
+    const { columns: wanted } = reading.options;
+    const names = uniqueNames(footer.columns.map((column) => column.name));
+    const indices = wanted ? columnIndices(names, wanted) : [...names.keys()];
+    const metadata = new Map([...footer.metadata].filter(([key]) => key !== ARROW_SCHEMA_KEY));
+    if (indices.length === 0) return yield makeBatch(new Schema([], metadata), [], rows);
+
+    const int96Unit = await findInt96Unit(file, footer, indices, reading);
+    const named = ({ field }: DecodedColumn, place: number): Field => field.clone({ name: names[indices[place] ?? 0] });
+    let schema: Schema | undefined;
+    for await (const columns of decodeSteps(file, footer, indices, int96Unit, reading)) {
+      schema ??= new Schema(columns.map(named), metadata);
+      for (const [index, { length }] of columns[0]?.batches.entries() ?? []) {
+        const children = columns.map((column) => column.batches[index] as Data);
+        yield makeBatch(schema, children, length);
+      }
+    }
+  } finally {
+    file.close?.();
+  }
+}

@@ -1,0 +1,57 @@
+import type { Data, Field, RecordBatch, TimeUnit } from "apache-arrow";
+import { bytesReader } from "../byte-reader.ts";
+import { damaged } from "../fault.ts";
+import { readStream } from "../ipc/stream.ts";
+import { Reading } from "../reading.ts";
+import { type ColumnPart, columnFile } from "./column-file.ts";
+import { orDamaged } from "./errors.ts";
+import { hintFor } from "./hints.ts";
+import { mendData, mendField } from "./mend.ts";
+import type { ColumnSchema } from "./schema.ts";
+import { loadParquetWasm } from "./wasm.ts";
+
+export const BATCH_ROWS = 16_384;
+
+export interface DecodedColumn {
+  field: Field;
+  /** In batches of `BATCH_ROWS`. */
+  batches: Data[];
+}
+
+export type ColumnDecoder = (parts: ColumnPart[], offset: number, rows: number) => Promise<DecodedColumn>;
+
+export function describeColumn(column: ColumnSchema): string {
+  return `the column ${JSON.stringify(column.name)}`;
+}
+
+export async function columnDecoder(
+  column: ColumnSchema,
+  storedField: Field | undefined,
+  int96Unit: TimeUnit,
+): Promise<ColumnDecoder> {
+  const wasm = await loadParquetWasm();
+  let hint: string | undefined;
+  let field: Field | undefined;
+  try {
+    hint = storedField && hintFor(storedField);
+    if (hint) wasm.readSchema(columnFile(column, [], hint)).free();
+  } catch {
+    // Tools that rewrite a file often keep a stored schema that no longer fits it.
+    hint = undefined;
+  }
+
+  return async (parts, offset, rows) => {
+    const options = { offset, limit: rows, batchSize: BATCH_ROWS };
+    const stream = orDamaged(describeColumn(column), () =>
+      wasm.readParquet(columnFile(column, parts, hint), options).intoIPCStream(),
+    );
+    const decoded: RecordBatch[] = [];
+    for await (const batch of readStream(bytesReader(stream), new Reading("", {}))) decoded.push(batch);
+    if (decoded.reduce((sum, batch) => sum + batch.numRows, 0) !== rows) {
+      throw damaged(`in ${describeColumn(column)}, there are fewer rows than the footer declares`);
+    }
+    field ??= mendField(decoded[0]?.schema.fields[0] as Field, column.leaves.values(), int96Unit);
+    const { type } = field;
+    return { field, batches: decoded.map((batch) => mendData(batch.data.children[0] as Data, type)) };
+  };
+}

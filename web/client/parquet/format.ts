@@ -1,0 +1,27 @@
+import type { Format } from "../batches.ts";
+import { latin1 } from "../not-arrow.ts";
+import { isAddress } from "../source.ts";
+import { readParquet } from "./batches.ts";
+import { openInput, openRanges } from "./random-access.ts";
+
+/** A file begins and ends with the same four bytes. "PARE" says that its footer is encrypted. */
+function isMagic(bytes: Uint8Array): boolean {
+  return /^PAR[1E]/.test(latin1(bytes));
+}
+
+export const parquet: Format = {
+  /** Part of a file is read from its end, by ranges, before anything else of it is fetched. */
+  async intercept(source, reading) {
+    const { columns, limit } = reading.options;
+    if (!isAddress(source) || (columns === undefined && limit === undefined)) return source;
+    const file = await openRanges(source, reading);
+    if (!file || !("read" in file)) return file ?? source;
+    if (isMagic(await file.read(Math.max(0, file.size - 4), file.size))) return readParquet(file, reading);
+    reading.bytes = 0;
+    return source;
+  },
+  matches: isMagic,
+  async *read(input, reading) {
+    yield* readParquet(await openInput(input, reading), reading);
+  },
+};

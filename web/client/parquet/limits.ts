@@ -1,0 +1,11 @@
+/** The footer is read whole. One of 10,000 columns in 20 row groups takes about 20 MB. */
+export const MAX_FOOTER_BYTES = 128_000_000;
+
+/** Levels of Parquet's schema tree, in which a list or a map takes two. */
+export const MAX_SCHEMA_DEPTH = 128;
+
+/** The chosen columns of one row group as stored, one page unpacked, and the rows that are decoded in one step. */
+export const MAX_ROW_GROUP_BYTES = 1_000_000_000;
+
+/** Parquet ends with its index, so a source without range reads is held whole. */
+export const MAX_BUFFERED_BYTES = 2_000_000_000;

@@ -1,0 +1,72 @@
+import { Data, DataType, Dictionary, Field, Interval, IntervalUnit, makeData, Timestamp, TimeUnit } from "apache-arrow";
+import { Fault } from "../fault.ts";
+import type { Leaf } from "./schema.ts";
+
+/** An INT96 timestamp that the column's unit cannot hold. */
+export class Int96Overflow extends Fault {}
+
+const JULIAN_DAY_OF_1970 = 2_440_588n;
+const NANOSECONDS_A_DAY = 86_400_000_000_000n;
+
+/** The field that a column should have, from the one that the decoder gave and its leaves in order. */
+export function mendField(field: Field, leaves: Iterator<Leaf>, int96Unit: TimeUnit): Field {
+  const { name, type, nullable } = field;
+  if (type.children?.length && !DataType.isDictionary(type)) {
+    const children = type.children.map((child: Field) => mendField(child, leaves, int96Unit));
+    const mended = Object.assign(Object.create(Object.getPrototypeOf(type)), type, { children });
+    return new Field(name, mended, nullable, field.metadata);
+  }
+  const leaf: Leaf = leaves.next().value;
+  if (leaf.mend === "int96") return new Field(name, new Timestamp(int96Unit), nullable);
+  if (leaf.mend === "interval") return new Field(name, new Interval(IntervalUnit.MONTH_DAY_NANO), nullable);
+  const metadata = new Map(field.metadata);
+  if (leaf.mend === "uuid") metadata.set("ARROW:extension:name", "arrow.uuid").set("ARROW:extension:metadata", "");
+  // Columns are decoded one by one, so each one's first dictionary arrives with the id 0.
+  const mended = DataType.isDictionary(type)
+    ? new Dictionary(type.dictionary, type.indices, leaf.index, type.isOrdered)
+    : type;
+  return new Field(name, mended, nullable, metadata);
+}
+
+/** INT96 is the nanoseconds of the day (i64), then the Julian day (i32). */
+function timestampsOf(raw: Data, type: Timestamp): Data {
+  const view = new DataView(raw.values.buffer, raw.values.byteOffset);
+  const values = new BigInt64Array(raw.length);
+  for (let row = 0; row < raw.length; row++) {
+    if (!raw.getValid(row)) continue;
+    const days = BigInt(view.getInt32(row * 12 + 8, true)) - JULIAN_DAY_OF_1970;
+    const nanoseconds = days * NANOSECONDS_A_DAY + view.getBigInt64(row * 12, true);
+    if (type.unit === TimeUnit.NANOSECOND ? BigInt.asIntN(64, nanoseconds) !== nanoseconds : nanoseconds % 1000n) {
+      throw new Int96Overflow(
+        "has an INT96 column with both nanoseconds and a year outside 1677 to 2262, which no Arrow timestamp " +
+          "holds. Export it as a timestamp in microseconds.",
+      );
+    }
+    // Spark's microseconds overflow on their way to a Julian day, and wrap back here to what they were.
+    values[row] = type.unit === TimeUnit.NANOSECOND ? nanoseconds : nanoseconds / 1000n;
+  }
+  return makeData({ type, length: raw.length, nullCount: raw.nullCount, nullBitmap: raw.nullBitmap, data: values });
+}
+
+/** Parquet's interval is months, days and milliseconds, 32 bits each. Arrow's has 64 bits of nanoseconds. */
+function intervalsOf(raw: Data, type: Interval): Data {
+  const view = new DataView(raw.values.buffer, raw.values.byteOffset);
+  const values = new Int32Array(raw.length * 4);
+  const nanoseconds = new BigInt64Array(values.buffer);
+  for (let row = 0; row < raw.length; row++) {
+    values[row * 4] = view.getInt32(row * 12, true);
+    values[row * 4 + 1] = view.getInt32(row * 12 + 4, true);
+    nanoseconds[row * 2 + 1] = BigInt(view.getUint32(row * 12 + 8, true)) * 1_000_000n;
+  }
+  return new Data(type, 0, raw.length, raw.nullCount, [undefined, values, raw.nullBitmap, undefined] as never);
+}
+
+/** The decoder's values under the type that `mendField` gave. */
+export function mendData(data: Data, type: DataType): Data {
+  if (DataType.isFixedSizeBinary(data.type)) {
+    if (DataType.isTimestamp(type)) return timestampsOf(data, type as Timestamp);
+    if (DataType.isInterval(type)) return intervalsOf(data, type as Interval);
+  }
+  const children = data.children.map((child, index) => mendData(child, type.children[index]?.type));
+  return new Data(type, data.offset, data.length, data.nullCount, data, children, data.dictionary);
+}
