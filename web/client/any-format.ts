@@ -1,0 +1,27 @@
+import type { RecordBatch } from "apache-arrow";
+import { decodeSource, selectBatches } from "./batches.ts";
+import { blame } from "./fault.ts";
+import { json } from "./json/format.ts";
+import type { JsonOptions } from "./json/table.ts";
+import { parquet } from "./parquet/format.ts";
+import { Reading } from "./reading.ts";
+import { nameOf } from "./source.ts";
+import type { ReadOptions, Source } from "./types.ts";
+
+export interface AnyOptions extends Omit<ReadOptions, "worker">, JsonOptions {
+  /** What messages call a source that has no name of its own, such as a Blob of a file on disk. */
+  name?: string;
+}
+
+/** Arrow IPC, Feather, Parquet, JSON or JSON Lines, told apart by content. A Blob of any of them is never held whole. */
+export async function* readAnyBatches(source: Source, options: AnyOptions = {}): AsyncGenerator<RecordBatch> {
+  const reading = new Reading(options.name ?? nameOf(source), options);
+  try {
+    for await (const batch of selectBatches(decodeSource(source, reading, [parquet, json]), reading)) {
+      reading.report();
+      yield batch;
+    }
+  } catch (error) {
+    throw blame(reading.name, error);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Format } from "../batches.ts";
+import { overLimit } from "../fault.ts";
+import { latin1 } from "../not-arrow.ts";
+import type { Input } from "../source.ts";
+import { MAX_BUFFERED_JSON_BYTES } from "./limits.ts";
+import { type JsonOptions, openJsonTable } from "./table.ts";
+
+/** JSON in UTF-16 matches too, so that it is refused for its encoding. */
+const OPENING = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*[[{]/;
+
+export function isJson(head: Uint8Array): boolean {
+  return OPENING.test(latin1(head));
+}
+
+export function isNamedAsLines(name: string): boolean {
+  return /\.(jsonl|ndjson)$/i.test(name);
+}
+
+async function held({ bytes }: Input): Promise<Blob> {
+  const parts: Blob[] = [];
+  for await (const chunk of bytes) {
+    if (bytes.position > MAX_BUFFERED_JSON_BYTES) {
+      throw overLimit(MAX_BUFFERED_JSON_BYTES, "bytes of JSON as a stream", "Save it as a file first.");
+    }
+    parts.push(new Blob([chunk as BlobPart]));
+  }
+  return new Blob(parts);
+}
+
+/** Small enough that parsing one leaves the thread free for a cancel. */
+const CHUNK_BYTES = 262_144;
+
+/** A blob from its start. `onBytes` is told how far it has come. */
+export async function* chunksOf(blob: Blob, onBytes: (bytes: number) => void): AsyncGenerator<Uint8Array> {
+  for (let start = 0; start < blob.size; start += CHUNK_BYTES) {
+    const chunk = new Uint8Array(await blob.slice(start, start + CHUNK_BYTES).arrayBuffer());
+    onBytes(start + chunk.length);
+    yield chunk;
+  }
+}
+
+export const json: Format = {
+  matches: isJson,
+  async *read(input, reading) {
+    const blob = input.blob ?? (await held(input));
+    const options: JsonOptions = { lines: isNamedAsLines(reading.name), ...reading.options };
+    function onBytes(bytes: number): void {
+      reading.options.signal?.throwIfAborted();
+      reading.bytes = bytes;
+    }
+    const table = await openJsonTable(() => chunksOf(blob, onBytes), options);
+    reading.promisedRows ??= table.rows;
+    yield* table.batches();
+  },
+};

@@ -1,0 +1,68 @@
+import { type RecordBatch, Schema } from "apache-arrow";
+import { makeBatch } from "../batch.ts";
+import { Fault } from "../fault.ts";
+import { type Builder, structBuilder } from "./builders.ts";
+import type { ColumnReading, ColumnTypes } from "./column-types.ts";
+import { choicesOf } from "./infer.ts";
+import { findLayout, readJsonRows } from "./rows.ts";
+import { noteRow, type Shape } from "./shape.ts";
+
+export interface JsonOptions {
+  /** Types in place of the inferred ones. One that would change a value is refused. */
+  types?: ColumnTypes;
+  /** Keeps values of mixed types as JSON text, in place of a union, which Parquet cannot hold. */
+  forParquet?: boolean;
+  /** Says that the text is JSON Lines. Without it, a file of one line may be taken for a wrapper. */
+  lines?: boolean;
+}
+
+export interface JsonTable {
+  rows: number;
+  isLines: boolean;
+  columns: ColumnReading[];
+  /** Parses the text again on every call. A table without rows yields one empty batch. */
+  batches(): AsyncGenerator<RecordBatch>;
+}
+
+/** Rows with many different keys are mostly nulls, which take room in a batch though none in the text. */
+const BATCH_CELLS = 2 ** 21;
+
+function readColumn(name: string, shape: Shape, rows: number, options: JsonOptions): [ColumnReading, Builder] {
+  const choices = choicesOf(shape, !options.forParquet);
+  const types = choices.map((choice) => choice.type);
+  const type = options.types && Object.hasOwn(options.types, name) ? options.types[name] : choices[0].type;
+  const chosen = choices.find((choice) => choice.type === type);
+  if (!chosen) {
+    throw new Fault(
+      `has values in ${JSON.stringify(name)} that the type ${type} would change. Choose from ${types.join(", ")}.`,
+    );
+  }
+  const notes = chosen.note ? [chosen.note] : [];
+  const missing = rows - shape.present;
+  if (missing) notes.push(`Missing from ${missing.toLocaleString("en")} of the rows, and null there.`);
+  return [{ name, type: chosen.type, choices: types, notes }, chosen.builder()];
+}
+
+/** Reads all of the text once, since its last row can still change a column's type. `open` starts it afresh. */
+export async function openJsonTable(open: () => AsyncIterable<Uint8Array>, options: JsonOptions): Promise<JsonTable> {
+  const layout = options.lines ? "lines" : await findLayout(open());
+  const shapes = new Map<string, Shape>();
+  let rowCount = 0;
+  for await (const rows of readJsonRows(open(), layout)) {
+    for (const row of rows) noteRow(shapes, row);
+    rowCount += rows.length;
+  }
+  const stranger = Object.keys(options.types ?? {}).find((name) => !shapes.has(name));
+  if (stranger !== undefined) throw new Fault(`has no column ${JSON.stringify(stranger)} to give a type.`);
+
+  const columns = Array.from(shapes, ([name, shape]) => readColumn(name, shape, rowCount, options));
+  const builder = structBuilder(columns.map(([{ name }, ofColumn]) => [name, ofColumn]));
+  const schema = new Schema(builder.type.children);
+  async function* batches(): AsyncGenerator<RecordBatch> {
+    if (rowCount === 0) yield makeBatch(schema, builder.build([]).children, 0);
+    for await (const rows of readJsonRows(open(), layout, BATCH_CELLS / shapes.size)) {
+      yield makeBatch(schema, builder.build(rows).children, rows.length);
+    }
+  }
+  return { rows: rowCount, isLines: layout === "lines", columns: columns.map(([reading]) => reading), batches };
+}

@@ -1,0 +1,97 @@
+import { cutShort, Fault, overLimit } from "../fault.ts";
+import { MAX_ROW_LENGTH } from "./limits.ts";
+import { peek, type TextCursor, Unexpected } from "./value.ts";
+
+/** A step that stops this close to the end of the text may have met half a token, such as `-Infin` or `1.5e`. */
+const LONGEST_TOKEN = 10;
+
+function countLines(text: string, end: number): number {
+  let lines = 0;
+  for (let at = text.indexOf("\n"); at !== -1 && at < end; at = text.indexOf("\n", at + 1)) lines++;
+  return lines;
+}
+
+/** Runs parsing steps over UTF-8 that arrives in chunks, holding only the text of the step at hand. */
+export class TextReader {
+  readonly #chunks: AsyncIterator<Uint8Array>;
+  readonly #decoder = new TextDecoder("utf-8", { fatal: true });
+  readonly #cursor: TextCursor = { text: "", at: 0 };
+  #dropped = { lines: 0, characters: 0 };
+  #ended = false;
+
+  constructor(chunks: AsyncIterable<Uint8Array>) {
+    this.#chunks = chunks[Symbol.asyncIterator]();
+  }
+
+  /** Characters taken so far. */
+  get position(): number {
+    return this.#dropped.characters + this.#cursor.at;
+  }
+
+  get line(): number {
+    return 1 + this.#dropped.lines + countLines(this.#cursor.text, this.#cursor.at);
+  }
+
+  /** Runs `step`, again from its start with more text if it ran out. */
+  async take<T>(step: (cursor: TextCursor) => T): Promise<T> {
+    const cursor = this.#cursor;
+    for (;;) {
+      peek(cursor);
+      const start = cursor.at;
+      try {
+        const result = step(cursor);
+        if (this.#isSettled()) return result;
+      } catch (fault) {
+        if (!(fault instanceof Unexpected)) throw fault;
+        if (this.#isSettled()) throw this.#explain(fault);
+      }
+      cursor.at = start;
+      await this.#refill();
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#chunks.return?.();
+  }
+
+  #isSettled(): boolean {
+    return this.#ended || this.#cursor.text.length - this.#cursor.at > LONGEST_TOKEN;
+  }
+
+  #explain(fault: Unexpected): Error {
+    const { text, at } = this.#cursor;
+    if (at >= text.length) {
+      return cutShort(`its JSON ends at line ${this.line}, where the parser ${fault.message}`);
+    }
+    const found = JSON.stringify(text.slice(at, at + LONGEST_TOKEN));
+    return new Fault(`is not valid JSON at line ${this.line}, before ${found}: ${fault.message}. Correct it there.`);
+  }
+
+  async #refill(): Promise<void> {
+    const cursor = this.#cursor;
+    const pieces = [cursor.text.slice(cursor.at)];
+    const kept = cursor.text.length - cursor.at;
+    if (kept > MAX_ROW_LENGTH) {
+      throw overLimit(MAX_ROW_LENGTH, "characters in one JSON row", `Split the row at line ${this.line}.`);
+    }
+    // Doubling the text keeps a long row from being parsed once for every chunk.
+    for (let added = 0; added <= Math.min(kept, MAX_ROW_LENGTH - kept) && !this.#ended; ) {
+      const { done, value } = await this.#chunks.next();
+      this.#ended = Boolean(done);
+      const piece = this.#decode(value);
+      pieces.push(piece);
+      added += piece.length;
+    }
+    this.#dropped = { lines: this.line - 1, characters: this.position };
+    cursor.text = pieces.join("");
+    cursor.at = 0;
+  }
+
+  #decode(chunk: Uint8Array | undefined): string {
+    try {
+      return this.#decoder.decode(chunk, { stream: !this.#ended });
+    } catch (cause) {
+      throw new Fault("is not in UTF-8, the encoding that JSON requires. Save it as UTF-8.", { cause });
+    }
+  }
+}
