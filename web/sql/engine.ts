@@ -1,0 +1,123 @@
+import { AsyncDuckDB, VoidLogger } from "@duckdb/duckdb-wasm";
+import workerUrl from "@duckdb/duckdb-wasm/dist/duckdb-browser-eh.worker.js?url";
+import moduleUrl from "@duckdb/duckdb-wasm/dist/duckdb-eh.wasm?url";
+import { type Database, SEAL } from "./database.ts";
+import { CANCEL_GRACE_MS, START_TIMEOUT_MS } from "./limits.ts";
+import { openSession, type Session } from "./session.ts";
+
+/** DuckDB-WASM in a worker of its own. */
+export interface Engine {
+  version: string;
+  /** The size of the WebAssembly module. */
+  bytes: number;
+  /** Aborts when the engine has ended: closed, crashed, or stopped by force. */
+  ended: AbortSignal;
+  connect(): Promise<Session>;
+  close(): void;
+}
+
+let shared: Promise<Engine> | undefined;
+
+/** This thread's engine, started on first use and again after it has ended. */
+export function loadEngine(): Promise<Engine> {
+  const forget = (): void => {
+    shared = undefined;
+  };
+  if (!shared) {
+    shared = startEngine();
+    shared.then((engine) => engine.ended.addEventListener("abort", forget), forget);
+  }
+  return shared;
+}
+
+export async function startEngine(signal?: AbortSignal): Promise<Engine> {
+  const module = await fetchModule(signal);
+  const address = URL.createObjectURL(module);
+  const worker = new Worker(workerUrl);
+  const life = new AbortController();
+  const end = (reason: string): void => life.abort(new Error(reason));
+  life.signal.addEventListener("abort", () => worker.terminate());
+  worker.addEventListener("error", (event) => end(`DuckDB's worker failed: ${event.message ?? "it did not load"}.`));
+  const database = whileAlive(new AsyncDuckDB(new VoidLogger(), worker), life);
+  const timer = setTimeout(end, START_TIMEOUT_MS, `DuckDB did not start within ${START_TIMEOUT_MS / 1000} s.`);
+  try {
+    await database.instantiate(address);
+    await database.open({});
+    await database.runQuery(await database.connectInternal(), SEAL);
+    return {
+      version: await database.getVersion(),
+      bytes: module.size,
+      ended: life.signal,
+      connect: () => openStoppableSession(database, life),
+      close: () => end("DuckDB was closed."),
+    };
+  } catch (error) {
+    life.abort(error);
+    throw error;
+  } finally {
+    clearTimeout(timer);
+    URL.revokeObjectURL(address);
+  }
+}
+
+/** DuckDB's own loader waits for ever if the fetch fails, or if the host does not know the module's media type. */
+async function fetchModule(signal?: AbortSignal): Promise<Blob> {
+  if (typeof WebAssembly === "undefined")
+    throw new Error("SQL needs WebAssembly, which this browser has switched off.");
+  const module = await fetch(moduleUrl, { signal })
+    .then((response) => (response.ok ? response.blob() : undefined))
+    .catch(() => undefined);
+  if (!module || (await module.slice(0, 4).text()) !== "\0asm") {
+    throw new Error("DuckDB could not be fetched from this playground's host. Check the connection, then try again.");
+  }
+  return module.slice(0, module.size, "application/wasm");
+}
+
+const CRASH =
+  /FATAL Error|memory access out of bounds|^(index out of bounds|unreachable|Aborted\()|call stack size|too much recursion/;
+
+/** DuckDB never answers calls that its worker's end cut short, and goes on taking calls after a crash. */
+function whileAlive(database: AsyncDuckDB, life: AbortController): AsyncDuckDB {
+  const call = (method: keyof Database, args: unknown[]): Promise<unknown> =>
+    new Promise((resolve, reject) => {
+      life.signal.throwIfAborted();
+      const onEnd = (): void => reject(life.signal.reason);
+      life.signal.addEventListener("abort", onEnd);
+      (Reflect.apply(database[method], database, args) as Promise<unknown>)
+        .then(resolve, (error: Error) => {
+          if (CRASH.test(error.message)) life.abort(new Error(`DuckDB crashed: ${error.message.split("\n")[0]}`));
+          reject(error);
+        })
+        .finally(() => life.signal.removeEventListener("abort", onEnd));
+    });
+  return new Proxy(database, {
+    get:
+      (_, method) =>
+      (...args: unknown[]) =>
+        call(method as keyof Database, args),
+  });
+}
+
+/** A query stuck inside one step never sees its cancel, so its engine is ended. */
+async function openStoppableSession(database: Database, life: AbortController): Promise<Session> {
+  const session = await openSession(database);
+  return {
+    ...session,
+    async query(sql, options) {
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      const force = (): void => {
+        timer = setTimeout(() => life.abort(new Error("DuckDB was ended to stop a query.")), CANCEL_GRACE_MS);
+      };
+      options?.signal?.addEventListener("abort", force);
+      try {
+        return await session.query(sql, options);
+      } catch (error) {
+        throw options?.signal?.aborted ? options.signal.reason : error;
+      } finally {
+        clearTimeout(timer);
+        options?.signal?.removeEventListener("abort", force);
+      }
+    },
+    drop: () => (life.signal.aborted ? Promise.resolve() : session.drop()),
+  };
+}

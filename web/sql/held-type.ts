@@ -1,0 +1,87 @@
+import { type Data, DataType, Field, List, Map_, makeData, Struct } from "apache-arrow";
+import { uniqueNames } from "../client/names.ts";
+import { mapValues, offsetsOf, type Validity, type Values, validityOf } from "./arrays.ts";
+import { quoteName, sqlNames } from "./quote.ts";
+import { AS_TEXT, type HeldType, heldScalar } from "./scalar-types.ts";
+
+export function heldType(field: Field): HeldType {
+  const type: DataType = field.type;
+  if (DataType.isDictionary(type)) {
+    const value = heldType(new Field(field.name, type.dictionary, true, field.metadata));
+    return { ...value, direct: value.direct === type.dictionary ? type : undefined };
+  }
+  if (DataType.isMap(type)) return heldMap(type);
+  if (DataType.isStruct(type)) return type.children.length > 0 ? heldStruct(type) : AS_TEXT;
+  if (DataType.isList(type) || DataType.isLargeList(type) || DataType.isFixedSizeList(type)) return heldList(type);
+  return heldScalar(field);
+}
+
+/** A nested type goes in directly only if every part of it does, unchanged. */
+function fromParts(type: DataType, fields: Field[], parts: HeldType[]): Pick<HeldType, "direct" | "note"> {
+  const note = parts.find((part) => part.note)?.note;
+  return {
+    direct: parts.every((part, index) => part.direct === fields[index]?.type) ? type : undefined,
+    note: note && (note.startsWith("has a part") ? note : `has a part that ${note}`),
+  };
+}
+
+function heldList(type: DataType): HeldType {
+  const item = heldType(type.children[0] as Field);
+  return {
+    ...fromParts(type, type.children, [item]),
+    sql: `${item.sql}[]`,
+    carry(values) {
+      const lists = Array.from(values, (value) => Array.from((value ?? []) as Values));
+      const child = item.carry(lists.flat());
+      const listType = new List(new Field("item", child.type, true));
+      return makeData({ type: listType, ...validityOf(values), valueOffsets: offsetsOf(lists), child });
+    },
+  };
+}
+
+function heldStruct(type: Struct): HeldType {
+  const given = type.children.map((child) => child.name);
+  const keys = uniqueNames(given);
+  const names = sqlNames(keys);
+  const parts = type.children.map(heldType);
+  const { direct, note } = fromParts(type, type.children, parts);
+  return {
+    note,
+    // DuckDB matches a struct's fields by name.
+    direct: names.every((name, index) => name === given[index]) ? direct : undefined,
+    sql: `STRUCT(${parts.map((part, index) => `${quoteName(names[index] as string)} ${part.sql}`).join(", ")})`,
+    carry(values) {
+      const children = parts.map((part, index) => part.carry(valuesAt(values, keys[index] as string)));
+      return structArray(names, children, validityOf(values));
+    },
+  };
+}
+
+function heldMap(type: Map_): HeldType {
+  const fields: Field[] = (type.children[0] as Field).type.children;
+  const [key, value] = fields.map(heldType) as [HeldType, HeldType];
+  return {
+    ...fromParts(type, fields, [key, value]),
+    sql: `MAP(${key.sql}, ${value.sql})`,
+    carry(values) {
+      const maps = Array.from(values, (map): unknown[][] => (Array.isArray(map) ? map : Object.entries(map ?? {})));
+      const pairs = maps.flat();
+      const [keys, items] = [key.carry(pairs.map((pair) => pair[0])), value.carry(pairs.map((pair) => pair[1]))];
+      const entry = new Struct([new Field("key", keys.type, false), new Field("value", items.type, true)]);
+      const child = makeData({ type: entry, length: pairs.length, children: [keys, items] });
+      const mapType = new Map_(new Field("entries", entry, false));
+      return makeData({ type: mapType, ...validityOf(values), valueOffsets: offsetsOf(maps), child });
+    },
+  };
+}
+
+/** One member of each object. A missing `constructor` is null, not the one that every object inherits. */
+export function valuesAt(objects: Values, key: string): unknown[] {
+  if (!(key in Object.prototype)) return mapValues(objects, (object) => (object as Record<string, unknown>)[key]);
+  return mapValues(objects, (object) => Object.getOwnPropertyDescriptor(object, key)?.value);
+}
+
+function structArray(names: string[], children: Data[], validity: Validity): Data {
+  const type = new Struct(children.map((child, index) => new Field(names[index] as string, child.type, true)));
+  return makeData({ type, ...validity, children });
+}

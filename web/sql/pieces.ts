@@ -1,0 +1,80 @@
+import { type Data, Field, type RecordBatch, Schema } from "apache-arrow";
+import { makeBatch } from "../client/batch.ts";
+import { exactJsonRows } from "../client/exact-json.ts";
+import type { Row } from "../client/types.ts";
+import type { Values } from "./arrays.ts";
+import { guessField, guessFields } from "./guess-type.ts";
+import { valuesAt } from "./held-type.ts";
+import { type HeldColumn, heldColumns, type Piece } from "./insert.ts";
+import { isUuid } from "./scalar-types.ts";
+
+// Each kind of contender's data, cut into the Arrow batches that DuckDB inserts.
+
+/** Small enough that packing overlaps inserting, large enough to hide the cost of a call. */
+const PIECE_ROWS = 16_384;
+
+/** DuckDB inserts by position, so the names do not matter. */
+function assemble(
+  children: Data[],
+  fields = children.map(({ type }, index) => new Field(`c${index}`, type, true)),
+): RecordBatch {
+  return makeBatch(new Schema(fields), children, children[0]?.length ?? 0);
+}
+
+export async function* batchPieces(batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>): AsyncIterable<Piece> {
+  let columns: HeldColumn[] | undefined;
+  for await (const batch of batches) {
+    columns ??= heldColumns(batch.schema.fields);
+    const children = columns.map(({ direct, carry, field }, index) => {
+      const data = batch.data.children[index] as RecordBatch["data"];
+      if (direct) return data;
+      return carry(valuesAt(exactJsonRows(assemble([data], [field.clone({ name: "value" })])), "value"));
+    });
+    const fields = columns.map(({ direct, field }, index) => {
+      const metadata = direct && isUuid(field) ? field.metadata : undefined;
+      return new Field(`c${index}`, direct ?? (children[index] as Data).type, true, metadata);
+    });
+    yield { columns, batch: assemble(children, fields) };
+  }
+}
+
+export async function* rowPieces(source: Row[] | AsyncIterable<Row[]>, schema?: Schema): AsyncIterable<Piece> {
+  // A guess needs every row: the last may be the first with a fraction.
+  const chunks = Array.isArray(source) ? [source] : schema ? source : [await gather(source)];
+  const columns = heldColumns(schema?.fields ?? guessFields((chunks as Row[][])[0] as Row[]));
+  const pack = (rows: Row[]): Piece => ({
+    columns,
+    batch: assemble(columns.map(({ carry, key }) => carry(valuesAt(rows, key)))),
+  });
+  let waiting: Row[] = [];
+  for await (const chunk of chunks) {
+    for (const row of chunk) {
+      if (waiting.push(row) < PIECE_ROWS) continue;
+      yield pack(waiting);
+      waiting = [];
+    }
+  }
+  yield pack(waiting);
+}
+
+async function gather(chunks: AsyncIterable<Row[]>): Promise<Row[]> {
+  const all: Row[][] = [];
+  for await (const chunk of chunks) all.push(chunk);
+  return all.flat();
+}
+
+export async function* columnPieces(source: Record<string, Values>, schema?: Schema): AsyncIterable<Piece> {
+  const columns = heldColumns(schema?.fields ?? Object.entries(source).map(([key, values]) => guessField(key, values)));
+  const rows = Object.values(source)[0]?.length ?? 0;
+  const arrays = columns.map(({ key }) => {
+    const values = Object.hasOwn(source, key) ? source[key] : undefined;
+    if (values?.length !== rows) throw new Error(`The column "${key}" is missing, or does not have ${rows} values.`);
+    return values as unknown[];
+  });
+  for (let start = 0; start === 0 || start < rows; start += PIECE_ROWS) {
+    const children = columns.map(({ carry }, index) =>
+      carry((arrays[index] as unknown[]).slice(start, start + PIECE_ROWS)),
+    );
+    yield { columns, batch: assemble(children) };
+  }
+}

@@ -1,0 +1,61 @@
+import { beforeAll, expect, test } from "vitest";
+import { exactJsonRows } from "../client/exact-json.ts";
+import { openSession, type Session } from "./session.ts";
+import { nodeDatabase } from "./testing/node-database.ts";
+
+let session: Session;
+beforeAll(async () => {
+  session = await openSession(await nodeDatabase());
+});
+
+const rowsOf = async (sql, options?) => exactJsonRows(await session.query(sql, options));
+
+test("types that Arrow would get wrong come as text", async () => {
+  const [row] = await rowsOf(`SELECT (2::UHUGEINT << 100) AS "it's ""u""", '101'::BIT b, 12::BIGNUM n,
+    '12:00:00+02'::TIMETZ z, ['x'::ENUM('x')] e, 1 AS same, 2::UHUGEINT AS same -- the end`);
+  expect(row).toEqual({
+    'it\'s "u"': String(2n ** 101n),
+    b: "101",
+    n: "12",
+    z: "12:00:00+02",
+    e: "[x]",
+    same: 1,
+    same_1: "2",
+  });
+});
+
+test("several statements run once each, and the last one answers", async () => {
+  const sql = `CREATE TABLE u (s TEXT); /* ; */ INSERT INTO u VALUES ('é;'), ($$;$$); -- ;
+    SELECT s AS ";", '1'::BIT b FROM u;; -- done`;
+  expect(await rowsOf(sql)).toEqual([
+    { ";": "é;", b: "1" },
+    { ";": ";", b: "1" },
+  ]);
+});
+
+test("an empty answer keeps its columns", async () => {
+  const answer = await session.query("SELECT 1 AS a WHERE false");
+  expect([answer.numRows, answer.schema.names]).toEqual([0, ["a"]]);
+});
+
+test.each([
+  ["  ", "The query is empty"],
+  ["-- only a remark", "The query is empty"],
+  ["SELECT 'open", "unterminated quoted string"],
+  ["SELECT 1; 'open", "unterminated quoted string"],
+  ["SELEC 1", 'syntax error at or near "SELEC"'],
+  ["SELECT if(i < 300000, i, error('late')) FROM range(400000) r(i)", /^Invalid Input Error: late/],
+  ["SELECT '2024-01-01'::TIMESTAMPTZ + INTERVAL 1 DAY", "ts::TIMESTAMP"],
+  ["SET enable_external_access = true", "locked"],
+  ["SET autoload_known_extensions = true", "locked"],
+])("%j fails with its cause, and the session goes on", async (sql, message) => {
+  await expect(session.query(sql)).rejects.toThrow(message);
+  expect(await rowsOf("SELECT 1 AS a")).toEqual([{ a: 1 }]);
+});
+
+test("a query that is cancelled while its rows arrive is no shorter answer", async () => {
+  const stop = new AbortController();
+  const query = session.query("FROM range(100000000)", { signal: stop.signal, onRows: () => stop.abort() });
+  await expect(query).rejects.toThrow("aborted");
+  expect(await rowsOf("SELECT 1 AS a")).toEqual([{ a: 1 }]);
+});
