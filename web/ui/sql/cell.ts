@@ -16,3 +16,7 @@ export function looksNumeric(values: unknown[]): boolean {
     present.every((value) => typeof value === "number" || (typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value)))
   );
 }
+
+export function rowsText(count: number): string {
+  return `${count.toLocaleString("en-US")} ${count === 1 ? "row" : "rows"}`;
+}

@@ -1,0 +1,63 @@
+import type { AllowedUpstream } from "../../../fixtures/origin/protocol.ts";
+import { createFlightClient, type FlightClient, FlightError } from "../../client/flight/index.ts";
+import { type SignIn, signInOptions } from "./sign-in.ts";
+
+/** An upstream behind the bridge, or a gRPC-web server that the page calls itself. */
+export type Server = AllowedUpstream | { address: string };
+
+export interface Connection {
+  client: FlightClient;
+  /** The server as a contender names it. */
+  url: string;
+  /** Each table's catalogue, schema and name, as far as it has them. */
+  tables: string[][];
+  /** Set where the server answered, but not with its tables. */
+  whyNoTables?: string;
+  /** What lets a race in, by host: the user's headers, or the token that their password earned. */
+  raceHeaders(): Record<string, Record<string, string>>;
+}
+
+/** Codes by which the server, or the way to it, is at fault, and not just its catalogue. */
+const FATAL = ["unauthenticated", "unavailable", "deadline_exceeded", "canceled"];
+const PROOF_HEADERS = ["authorization", "auth-token-bin"];
+
+export async function connect(base: string, server: Server, signIn: SignIn, signal: AbortSignal): Promise<Connection> {
+  const url = "url" in server ? server.url : webAddress(server.address);
+  const address = "url" in server ? `${base}bridge/${encodeURIComponent(server.name)}` : url;
+  const options = signInOptions(signIn);
+  const sent = { ...options.headers };
+  const client = createFlightClient(address, {
+    ...options,
+    fetch(input, init) {
+      for (const [name, value] of new Headers(init?.headers)) if (PROOF_HEADERS.includes(name)) sent[name] = value;
+      return fetch(input, init);
+    },
+  });
+  const raceHeaders: Connection["raceHeaders"] = () =>
+    Object.keys(sent).length > 0 ? { [new URL(url).host.toLowerCase()]: { ...sent } } : {};
+  try {
+    const tables = await client.tables({ signal });
+    const paths = tables.map(({ catalog, schema, name }) => [...[catalog, schema].flatMap((part) => part || []), name]);
+    return { client, url, raceHeaders, tables: paths };
+  } catch (error) {
+    if (!(error instanceof FlightError) || FATAL.includes(error.code) || (error.httpStatus ?? 200) !== 200) throw error;
+    return {
+      client,
+      url,
+      raceHeaders,
+      tables: [],
+      whyNoTables: `The server did not list its tables (${error.message}).`,
+    };
+  }
+}
+
+function webAddress(text: string): string {
+  const address = text.trim();
+  if (/^grpc/i.test(address)) {
+    throw new Error(
+      "A browser cannot speak gRPC. Start the playground with --allow NAME=ADDRESS, and choose that name.",
+    );
+  }
+  if (/^https?:\/\//i.test(address) && URL.canParse(address)) return address;
+  throw new Error("That is not a gRPC-web address. Write it in full, as in https://example.com/bridge/warehouse.");
+}

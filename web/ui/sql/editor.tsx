@@ -1,0 +1,72 @@
+import type { ComponentChildren, JSX } from "preact";
+import type { Task } from "./use-task.ts";
+import "./editor.css";
+
+interface EditorProps {
+  label: string;
+  sql: string;
+  onChange: (sql: string) => void;
+  onRun: () => void;
+  task: Task;
+  /** More buttons. */
+  children?: ComponentChildren;
+}
+
+export function QueryEditor({ label, sql, onChange, onRun, task, children }: EditorProps): JSX.Element {
+  return (
+    <div class="stack">
+      <label class="field">
+        <span>{label}</span>
+        <textarea
+          class="query-editor"
+          rows={Math.min(14, Math.max(4, sql.split("\n").length))}
+          value={sql}
+          spellcheck={false}
+          autocapitalize="off"
+          autocomplete="off"
+          onInput={(event) => onChange(event.currentTarget.value)}
+          onKeyDown={(event) => {
+            if (event.key === "Escape") task.cancel();
+            if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+            event.preventDefault();
+            onRun();
+          }}
+        />
+      </label>
+      <div class="row">
+        <TaskButtons text="Run query" onStart={onRun} task={task} />
+        {children}
+        <span class="hint">Ctrl+Enter runs, Esc cancels.</span>
+      </div>
+    </div>
+  );
+}
+
+/** Neither is ever `disabled`, which would drop the keyboard's focus. */
+export function TaskButtons({ text, onStart, task }: { text: string; onStart: () => void; task: Task }): JSX.Element {
+  return (
+    <>
+      <button type="button" class="primary task-button" aria-disabled={task.running} onClick={onStart}>
+        {text}
+      </button>
+      <button type="button" class="task-button" aria-disabled={!task.running} onClick={task.cancel}>
+        Cancel
+      </button>
+    </>
+  );
+}
+
+export function TaskStatus({ task }: { task: Task }): JSX.Element {
+  return (
+    <div>
+      <p role="status" class="task-status">
+        {task.status}
+      </p>
+      {task.error && (
+        <pre role="alert" class="notice error task-error">
+          {task.error}
+        </pre>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,43 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+
+/** One piece of cancellable work at a time, and what to tell the user about it. */
+export interface Task {
+  running: boolean;
+  /** Progress while it runs, then the outcome. */
+  status: string;
+  error: string;
+  /** The work resolves to a sentence about its outcome. */
+  start(status: string, work: (signal: AbortSignal, report: (status: string) => void) => Promise<string>): void;
+  cancel(): void;
+}
+
+const REPORT_EVERY_MS = 250;
+
+export function useTask(): Task {
+  const [state, setState] = useState({ running: false, status: "", error: "" });
+  const current = useRef<AbortController | undefined>(undefined);
+  const cancel = (): void => current.current?.abort();
+  useEffect(() => cancel, []);
+
+  const start: Task["start"] = async (status, work) => {
+    if (current.current) return;
+    current.current = new AbortController();
+    const { signal } = current.current;
+    let reported = performance.now();
+    const report = (progress: string): void => {
+      if (performance.now() - reported < REPORT_EVERY_MS || signal.aborted) return;
+      reported = performance.now();
+      setState({ running: true, status: progress, error: "" });
+    };
+    setState({ running: true, status, error: "" });
+    try {
+      setState({ running: false, status: await work(signal, report), error: "" });
+    } catch (error) {
+      const message = error instanceof Error ? error.message : String(error);
+      setState({ running: false, status: signal.aborted ? "Cancelled." : "", error: signal.aborted ? "" : message });
+    } finally {
+      current.current = undefined;
+    }
+  };
+  return { ...state, start, cancel };
+}
