@@ -1,0 +1,87 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Plan } from "../../race/plan.ts";
+import type { Snippet } from "./recipe.ts";
+import { type TakeHome, takeHome } from "./take-home.ts";
+import "./use-this.css";
+
+const SIDES = { browser: "In the browser", server: "On the server" };
+
+export function UseThis({ plan, contender }: { plan: Plan; contender: string }): JSX.Element {
+  const { snippets, notes } = takeHomeOrReason(plan, contender);
+  return (
+    <div class="stack use-this">
+      {Object.entries(SIDES).map(([side, title]) => {
+        const files = snippets.filter((snippet) => snippet.side === side);
+        return (
+          files.length > 0 && (
+            <div key={side} class="stack">
+              <h3>{title}</h3>
+              {files.map((snippet) => (
+                <CodeFile key={snippet.code} snippet={snippet} />
+              ))}
+            </div>
+          )
+        );
+      })}
+      <ul class="hint">
+        {notes.map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+/** A shared report may name a contender that this release does not know. */
+function takeHomeOrReason(plan: Plan, contender: string): TakeHome {
+  try {
+    return takeHome(plan, contender);
+  } catch (error) {
+    return { snippets: [], notes: [(error as Error).message] };
+  }
+}
+
+function CodeFile({ snippet: { file, code, install, run } }: { snippet: Snippet }): JSX.Element {
+  const [outcome, setOutcome] = useState("");
+  const copy = async (): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(code);
+      setOutcome("Copied.");
+    } catch {
+      setOutcome("The browser refused. Select the code and copy it.");
+    }
+  };
+  return (
+    <div class="code-file">
+      <div class="row">
+        <strong>{file}</strong>
+        <button type="button" aria-label={`Copy ${file}`} onClick={copy}>
+          Copy
+        </button>
+        <span role="status" class="hint">
+          {outcome}
+        </span>
+      </div>
+      <section class="scroll" aria-label={file} {...{ tabIndex: 0 }}>
+        <pre>
+          <code>{code}</code>
+        </pre>
+      </section>
+      {(install || run) && (
+        <p class="hint">
+          {install && (
+            <>
+              Install: <code>{install}</code>{" "}
+            </>
+          )}
+          {run && (
+            <span class="code-file-run">
+              Run: <code>{run}</code>
+            </span>
+          )}
+        </p>
+      )}
+    </div>
+  );
+}
