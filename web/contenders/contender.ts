@@ -1,6 +1,7 @@
-import type { RecordBatch } from "apache-arrow";
+import type { RecordBatch, Schema } from "apache-arrow";
 import type { Codec } from "../../fixtures/origin/protocol.ts";
 import type { Columns, Row } from "../client/types.ts";
+import type { Session } from "../sql/session.ts";
 
 /** The need `first` is met by this many rows. */
 export const FIRST_ROWS = 100;
@@ -9,13 +10,20 @@ export const FIRST_ROWS = 100;
 export interface Target {
   /** Over HTTP, the data's address. For Flight, the upstream's address on the bridge. */
   url: string;
+  /** Whether a user's endpoint answers, and not the origin. */
+  live: boolean;
   method?: string;
   body?: string;
   headers?: Record<string, string>;
   ticket?: string;
   sql?: string;
   codec?: Codec;
+  /** Projection: hand over these columns only. */
   columns?: string[];
+  /** The data's columns, where known, as an app knows those of its own endpoint. */
+  names?: string[];
+  /** The file's length, where known. */
+  size?: number;
   /** Whether to read the file by range requests. */
   ranges?: boolean;
 }
@@ -27,7 +35,9 @@ export interface Load extends Target {
   fetch: typeof fetch;
   /** Runs work that turns bytes into values, and counts its time as decoding. */
   decode<T>(work: () => T): T;
-  /** For work that a library times itself, or that is not one call: the decoding time to add. */
+  /** The same, for work that is asynchronous and waits for no bytes. */
+  decodeAsync<T>(work: () => Promise<T>): Promise<T>;
+  /** For work that is timed elsewhere. */
   addDecodeMs(ms: number): void;
   /** How many rows have arrived and been decoded so far. */
   reached(rows: number): void;
@@ -39,6 +49,13 @@ export interface Contender {
   first(load: Load): Promise<Row[]>;
   columns(load: Load): Promise<Columns>;
   rows(load: Load): Promise<Row[]>;
+  /** For the need `sql`: puts the data into DuckDB as `t`. `schema` has the types that an app would know. */
+  insert(load: Load, session: Session, schema: Schema | undefined): Promise<{ rows: number }>;
   /** The data as Arrow, exactly. Only the contenders that use our client have it. */
-  batches?(load: Load): AsyncIterable<RecordBatch>;
+  batches?(load: Load, limit?: number): AsyncIterable<RecordBatch>;
+}
+
+/** The floor meets no need. It reads the bytes, and returns how many there were. */
+export interface Floor {
+  drain(load: Load): Promise<number>;
 }

@@ -1,11 +1,11 @@
 import type { Codec, Format } from "../../fixtures/origin/protocol.ts";
-import type { Contender } from "./contender.ts";
+import type { Contender, Floor } from "./contender.ts";
 
 /** Each family has one colour, in every chart. */
 export type Family = "json" | "arrow" | "flight" | "parquet" | "bytes";
 
 /** A way in which a format or a library is known to change values. */
-export type Loss = "long-integers" | "decimals" | "sub-milliseconds" | "non-finite" | "mixed-types";
+export type Loss = "long-integers" | "decimals" | "sub-milliseconds" | "non-finite";
 
 export interface ContenderInfo {
   name: string;
@@ -16,8 +16,10 @@ export interface ContenderInfo {
   codecs: readonly Codec[];
   /** Whether it decodes piece by piece, and so cannot hold the page for long. */
   streams: boolean;
+  /** Whether it reads with Bowshot's client. */
+  usesClient?: boolean;
   losses: readonly Loss[];
-  load(): Promise<{ contender: Contender }>;
+  load(): Promise<{ contender: Contender | Floor }>;
 }
 
 export const CONTENT_CODINGS: readonly Codec[] = ["gzip", "br"];
@@ -27,7 +29,7 @@ const json = {
   family: "json",
   codecs: CONTENT_CODINGS,
   streams: false,
-  losses: ["long-integers", "decimals", "sub-milliseconds", "non-finite", "mixed-types"],
+  losses: ["long-integers", "decimals", "sub-milliseconds", "non-finite"],
 } as const;
 const arrow = {
   family: "arrow",
@@ -36,12 +38,12 @@ const arrow = {
   streams: true,
   losses: [],
 } as const;
-const flight = { ...arrow, family: "flight", codecs: IPC_CODECS } as const;
+const flight = { ...arrow, family: "flight", usesClient: true, codecs: IPC_CODECS } as const;
 const parquet = {
   family: "parquet",
   format: "parquet",
   codecs: ["snappy", ...IPC_CODECS, ...CONTENT_CODINGS],
-  streams: false,
+  streams: true,
   losses: [],
 } as const;
 const rounding = { streams: false, losses: ["decimals", "sub-milliseconds"] } as const;
@@ -52,14 +54,14 @@ export const CONTENDERS: readonly ContenderInfo[] = [
     name: "json",
     format: "json",
     description: "an array of row objects, read whole and parsed",
-    load: notYet,
+    load: () => import("./json.ts"),
   },
   {
     ...json,
     name: "json-columns",
     format: "json-columns",
     description: "an object of arrays, read whole and parsed",
-    load: notYet,
+    load: () => import("./json-columns.ts"),
   },
   {
     ...json,
@@ -67,65 +69,63 @@ export const CONTENDERS: readonly ContenderInfo[] = [
     format: "ndjson",
     streams: true,
     description: "JSON Lines, parsed as it arrives",
-    load: notYet,
+    load: () => import("./ndjson.ts"),
   },
   {
     ...arrow,
     name: "arrow",
+    usesClient: true,
     description: "an Arrow IPC stream, read by Bowshot's client as it arrives",
-    load: notYet,
+    load: () => import("./arrow.ts"),
   },
   {
     ...arrow,
     ...rounding,
     name: "arrow-stock",
     description: "the same bytes, read by apache-arrow",
-    load: notYet,
+    load: () => import("./arrow-stock.ts"),
   },
   {
     ...arrow,
     ...rounding,
     name: "flechette",
     description: "the same bytes, read by Flechette",
-    load: notYet,
+    load: () => import("./flechette.ts"),
   },
   {
     ...flight,
     name: "flight",
     description: "Arrow Flight's DoGet, over gRPC-web through the bridge",
-    load: notYet,
+    load: () => import("./flight.ts"),
   },
   {
     ...flight,
     name: "flight-sql",
     description: "a Flight SQL statement: GetFlightInfo, then DoGet",
-    load: notYet,
+    load: () => import("./flight-sql.ts"),
   },
   {
     ...parquet,
     name: "parquet",
+    usesClient: true,
     description: "a Parquet file, read by Bowshot's client",
-    load: notYet,
+    load: () => import("./parquet.ts"),
   },
   {
     ...parquet,
     ...rounding,
     name: "hyparquet",
     description: "the same file, read by hyparquet",
-    load: notYet,
+    load: () => import("./hyparquet.ts"),
   },
   {
     ...arrow,
     name: "bytes",
     family: "bytes",
     description: "the floor: Arrow's bytes, read and dropped. It cannot win",
-    load: notYet,
+    load: () => import("./bytes.ts"),
   },
 ];
-
-function notYet(): never {
-  throw new Error("This contender is not built yet.");
-}
 
 export function contenderInfo(name: string): ContenderInfo {
   const info = CONTENDERS.find((candidate) => candidate.name === name);

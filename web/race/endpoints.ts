@@ -32,10 +32,12 @@ export function surveyable(entries: Entry[]): Entry[] {
   return typed.filter((entry) => typed.find((other) => hostOf(other) === hostOf(entry)) === entry);
 }
 
-/** How many times one heat may load from an endpoint: the warm-up, the rounds and the survey. */
-export function loadsAllowed(plan: Plan, label: string): number {
+/** How many times one heat may load from an endpoint: the warm-up, the rounds, and the loads that check values. */
+export function loadsAllowed(plan: Plan, { label, info }: Entry): number {
   const surveys = surveyable(entriesOf(plan)).filter((entry) => entry.label === label).length;
-  return (1 + (fixedRounds(plan) ?? 0)) * plan.panels + surveys;
+  // An answer that differs is explained from the values that went into it.
+  const explanations = plan.need === "sql" && info.losses.length > 0 ? 1 : 0;
+  return (1 + (fixedRounds(plan) ?? 0)) * plan.panels + surveys + explanations;
 }
 
 /** Which of the user's hosts a plan calls, and how often at most. Show it before the race. */
@@ -46,7 +48,7 @@ export function endpointUse(plan: Plan): EndpointUse[] {
     if (!host) continue;
     const use = uses.get(host) ?? { host, requests: 0 };
     const perLoad = readsRanges(plan, entry) ? MAX_RANGE_REQUESTS : entry.name === "flight-sql" ? 2 : 1;
-    use.requests += plan.rows.length * plan.links.length * loadsAllowed(plan, entry.label) * perLoad;
+    use.requests += plan.rows.length * plan.links.length * loadsAllowed(plan, entry) * perLoad;
     if (entry.name === "flight-sql") use.note = "If the server splits a result, each further part takes one more.";
     uses.set(host, use);
   }

@@ -7,6 +7,12 @@ export interface Checkpoint {
   report: Report;
   heat: number;
   contender: string;
+  /** The time that the heat's rounds have taken. */
+  spentMs?: number;
+  /** How often each contender has loaded in this heat, so that a resumed race keeps to what it announced. */
+  loads?: Record<string, number>;
+  /** Hosts that answered 401 or 429, each with the reason to give. */
+  refusals?: Record<string, string>;
 }
 
 export type RaceEvent =

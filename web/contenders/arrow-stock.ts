@@ -1,0 +1,115 @@
+import {
+  compressionRegistry,
+  DataType,
+  type MapRow,
+  Precision,
+  type RecordBatch,
+  RecordBatchReader,
+  type StructRow,
+  Table,
+  tableToIPC,
+  util,
+  type Vector,
+} from "apache-arrow";
+import type { Column, Columns } from "../client/types.ts";
+import { type Contender, FIRST_ROWS, type Load } from "./contender.ts";
+import { ipcCodecs, isPlainStream, notArrow, selection } from "./ipc-library.ts";
+import { named, rowsOfColumns } from "./transpose.ts";
+
+async function request(load: Load): Promise<Response> {
+  const [response, codecs] = await Promise.all([load.fetch(load.url), ipcCodecs(load)]);
+  for (const [id, decode] of codecs) compressionRegistry.set(id, { decode });
+  return response;
+}
+
+/** The library's streaming reader, which lets it stop early and keep nothing. It waits and decodes in one call. */
+async function* batchesOf(load: Load): AsyncIterable<RecordBatch> {
+  const reader = await (await RecordBatchReader.from(await request(load))).open();
+  if (!reader.schema) throw notArrow();
+  let rows = 0;
+  for await (const batch of reader) {
+    rows += batch.numRows;
+    load.reached(rows);
+    yield batch;
+  }
+}
+
+async function tableOf(load: Load, limit = Infinity): Promise<Table> {
+  const batches: RecordBatch[] = [];
+  let rows = 0;
+  for await (const batch of batchesOf({ ...load, reached: () => {} })) {
+    batches.push(batch);
+    rows += batch.numRows;
+    if (rows >= limit) break;
+  }
+  return load.decode(() => new Table(batches));
+}
+
+/** How to finish a value that the library leaves as a view of its buffers. Nothing, if it is done already. */
+function finisher(type: DataType): ((value: unknown) => unknown) | undefined {
+  if (DataType.isDictionary(type)) return finisher(type.dictionary);
+  if (DataType.isDecimal(type))
+    return (value) => util.bigNumToNumber(util.BN.decimal(value as Uint32Array), type.scale);
+  if (DataType.isUnion(type) || !type.children?.length) return undefined;
+  if (DataType.isStruct(type)) return objectFinisher(type);
+  if (!DataType.isMap(type)) return (value) => columnOf(value as Vector);
+  const [key, item] = type.children[0]?.type.children.map((field) => nullable(finisher(field.type))) ?? [];
+  return (value) => Array.from(value as MapRow, (pair) => [key?.(pair[0]), item?.(pair[1])]);
+}
+
+function nullable(finish: ReturnType<typeof finisher>): (value: unknown) => unknown {
+  return (value) => (finish && value !== null ? finish(value) : value);
+}
+
+function objectFinisher({ children }: DataType): (value: unknown) => unknown {
+  const finishers = children.map((field) => nullable(finisher(field.type)));
+  return (value) =>
+    Object.fromEntries(Array.from(value as StructRow, ([name, one], at) => [name, finishers[at]?.(one)]));
+}
+
+/** `toArray()` copies numbers whole, and pays no heed to nulls. */
+function columnOf(vector: Vector): Column {
+  const { type } = vector;
+  const isFloat = DataType.isFloat(type) && type.precision !== Precision.HALF;
+  if (vector.nullCount === 0 && (isFloat || DataType.isInt(type) || DataType.isTimestamp(type)))
+    return vector.toArray();
+  const finish = finisher(type);
+  return finish ? Array.from(vector, nullable(finish)) : [...vector];
+}
+
+async function read<T>(load: Load, finish: (columns: Columns) => T, limit?: number): Promise<T> {
+  const table = await tableOf(load, limit);
+  const value = load.decode(() => {
+    const { indices, names } = selection(table.schema.names as string[], load);
+    const part = limit === undefined ? table : table.slice(0, limit);
+    return finish(
+      named(
+        names,
+        indices.map((at) => columnOf(part.getChildAt(at) as Vector)),
+      ),
+    );
+  });
+  load.reached(table.numRows);
+  return value;
+}
+
+export const contender: Contender = {
+  async open(load) {
+    let rows = 0;
+    for await (const batch of batchesOf(load)) rows += batch.numRows;
+    return rows;
+  },
+  first: (load) => read(load, rowsOfColumns, FIRST_ROWS),
+  columns: (load) => read(load, (columns) => columns),
+  // Through columns, which is several times faster than the library's own row proxies and their toJSON().
+  rows: (load) => read(load, rowsOfColumns),
+  async insert(load, session) {
+    if (isPlainStream(load)) {
+      const bytes = new Uint8Array(await (await load.fetch(load.url)).arrayBuffer());
+      return load.decodeAsync(() => session.loadIpc(bytes));
+    }
+    const table = await tableOf(load);
+    const { indices } = selection(table.schema.names as string[], load);
+    return load.decodeAsync(() => session.loadIpc(tableToIPC(table.selectAt(indices))));
+  },
+};

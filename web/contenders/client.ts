@@ -1,0 +1,40 @@
+import type { Readers } from "../client/reader.ts";
+import type { ReadOptions, Source } from "../client/types.ts";
+import { type Contender, FIRST_ROWS, type Load } from "./contender.ts";
+import { feed } from "./feed.ts";
+
+/** A contender that reads with Bowshot's client, as an app would call it. */
+export function clientContender(readers: Readers, sourceOf: (load: Load) => Source | Promise<Source>): Contender {
+  const { readBatches, readColumns, readRows } = readers;
+  return {
+    async open(load) {
+      let rows = 0;
+      for await (const batch of readBatches(await sourceOf(load), optionsOf(load))) rows += batch.numRows;
+      return rows;
+    },
+    first: async (load) => readRows(await sourceOf(load), { ...optionsOf(load), limit: FIRST_ROWS }),
+    columns: async (load) => readColumns(await sourceOf(load), optionsOf(load)),
+    rows: async (load) => readRows(await sourceOf(load), optionsOf(load)),
+    insert: async (load, session) =>
+      feed(load, readBatches(await sourceOf(load), optionsOf(load)), (batches) => session.loadBatches(batches)),
+    async *batches(load, limit) {
+      yield* readBatches(await sourceOf(load), { ...optionsOf(load), limit });
+    },
+  };
+}
+
+function optionsOf(load: Load): ReadOptions {
+  let counted = 0;
+  return {
+    signal: load.signal,
+    fetch: load.fetch,
+    columns: load.columns,
+    // A worker has no page to yield to.
+    yield: "document" in globalThis,
+    onProgress({ rows, decodeMs }) {
+      load.addDecodeMs(decodeMs - counted);
+      counted = decodeMs;
+      load.reached(rows);
+    },
+  };
+}

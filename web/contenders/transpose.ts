@@ -1,0 +1,63 @@
+import type { Column, Columns, Row } from "../client/types.ts";
+
+// The opponents get the loops that their own users would write by hand for one table.
+
+type Scatter = (rows: Row[], columns: unknown[][], at: number) => void;
+
+const scatters = new Map<string, Scatter>();
+
+/** Every key of any row. Only an endpoint's first reply needs it: after that its columns are known. */
+export function namesOf(rows: Row[]): string[] {
+  const names = new Set<string>();
+  for (const row of rows) for (const name in row) names.add(name);
+  return [...names];
+}
+
+/** Copies rows into columns, from the index `at`, in one pass that reads each key by its name. */
+export function scatterer(names: string[]): Scatter {
+  const key = JSON.stringify(names);
+  const known = scatters.get(key);
+  if (known) return known;
+  const locals = names.map((_, index) => `const c${index}=columns[${index}];`);
+  const copies = names.map((name, index) => {
+    const text = JSON.stringify(name);
+    const read = name in Object.prototype ? `Object.hasOwn(row,${text})?row[${text}]:null` : `row[${text}]??null`;
+    return `c${index}[at+i]=${read};`;
+  });
+  const body = `${locals.join("")}for(let i=0;i<rows.length;i++){const row=rows[i];${copies.join("")}}`;
+  const scatter = new Function("rows", "columns", "at", body) as Scatter;
+  scatters.set(key, scatter);
+  return scatter;
+}
+
+export function named(names: string[], columns: Column[]): Columns {
+  return Object.fromEntries(names.map((name, index) => [name, columns[index] as Column]));
+}
+
+export function columnsOfRows(rows: Row[], names = namesOf(rows)): Columns {
+  const columns = names.map((): unknown[] => new Array(rows.length));
+  scatterer(names)(rows, columns, 0);
+  return named(names, columns);
+}
+
+export function rowCount(columns: Columns): number {
+  return Object.values(columns)[0]?.length ?? 0;
+}
+
+export function rowsOfColumns(columns: Columns, count = rowCount(columns)): Row[] {
+  const rows = new Array<Row>(count);
+  const arrays = Object.values(columns);
+  const kinds = arrays.map((array) => array.constructor.name);
+  rowAssembler(Object.keys(columns), kinds)(arrays, count, rows, 0);
+  return rows;
+}
+
+function rowAssembler(
+  names: string[],
+  kinds: string[],
+): (columns: Column[], count: number, out: Row[], at: number) => void {
+  const locals = names.map((_, index) => `const c${index}=columns[${index}];`);
+  const keys = names.map((name) => (name === "__proto__" ? '["__proto__"]' : JSON.stringify(name)));
+  const body = `${locals.join("")}for(let i=0;i<count;i++)out[at+i]={${keys.map((key, at) => `${key}:c${at}[i]`)}}//${kinds}`;
+  return new Function("columns", "count", "out", "at", body) as ReturnType<typeof rowAssembler>;
+}

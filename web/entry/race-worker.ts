@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { createWorkerStage } from "../race/trial/worker-stage.ts";
+
+expose(createWorkerStage());

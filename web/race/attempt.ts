@@ -1,0 +1,110 @@
+import type { PreparedPayload } from "../../fixtures/origin/protocol.ts";
+import { countOf } from "./check/judge.ts";
+import { fixedRounds, loadsAllowed } from "./endpoints.ts";
+import { hostOf } from "./entries.ts";
+import { formatCount } from "./figures.ts";
+import { checkpointOf, type Entrant, isStopped, type OpenHeat, retire, roundsDone } from "./heat.ts";
+import { payloadFor, prepare } from "./origin.ts";
+import { announce } from "./progress.ts";
+import type { Sample, Timeline } from "./report.ts";
+import { liveRoute, originRoute, upstreamFor } from "./route.ts";
+import { serverPeakBytes } from "./server-memory.ts";
+import { isRefusal, messageOf, withoutSecrets } from "./trial/faults.ts";
+import { whenVisible } from "./trial/frames.ts";
+import type { Route } from "./trial/meter.ts";
+import type { Job } from "./trial/stage.ts";
+import { mainThread, type Thread, workerThread } from "./trial/thread.ts";
+import { runTrial, type Trial } from "./trial/trial.ts";
+
+/** A trial that ran in a visible tab. */
+export interface Attempt extends Trial {
+  timing: { sample: Sample; timeline: Timeline };
+  payload: PreparedPayload | undefined;
+}
+
+/** Runs a contender's step. If it fails, the failure stays in the report, and the race goes on without it. */
+export async function asFarAsItGoes(heat: OpenHeat, entrant: Entrant, step: () => Promise<void>): Promise<void> {
+  if (isStopped(heat) || heat.exhausted || entrant.result.status !== "ok") return;
+  const { refusals, options } = heat.race;
+  const host = hostOf(entrant.entry);
+  const refused = host && refusals.get(host);
+  if (refused) return retire(entrant, "failed", `No more requests were sent, because ${refused}`);
+  try {
+    await step();
+  } catch (error) {
+    if (isStopped(heat) || heat.exhausted) return;
+    const reason = withoutSecrets(messageOf(error), Object.values((host && options.headers?.[host]) || {}));
+    if (host && isRefusal(error)) refusals.set(host, reason);
+    retire(entrant, "failed", reason);
+  }
+}
+
+/** The route of the next load. The origin encodes now, outside the clock; a live endpoint's load is counted. */
+export async function nextRoute(
+  heat: OpenHeat,
+  entrant: Entrant,
+  loads: number,
+): Promise<{ route: Route; payload?: PreparedPayload }> {
+  const { plan, info, options } = heat.race;
+  const { entry } = entrant;
+  const host = hostOf(entry);
+  if (!host) {
+    const payload = await prepare(options.base, payloadFor(plan, heat.course.rows, entry), options.signal);
+    return { route: originRoute(entry, heat.course, payload), payload };
+  }
+  const route = liveRoute(entry, heat.course, info.upstreams, options.headers?.[host]);
+  heat.exhausted = entrant.loads + loads > loadsAllowed(plan, entry);
+  if (heat.exhausted) throw new Error("The announced requests are used up.");
+  entrant.loads += loads;
+  return { route };
+}
+
+export function threadOf(entrant: Entrant): Thread {
+  entrant.thread ??= entrant.entry.worker ? workerThread() : mainThread();
+  return entrant.thread;
+}
+
+/** One trial, between the events that tell the page not to draw. One that a hidden tab touched is run again. */
+export async function attempt(heat: OpenHeat, entrant: Entrant, changes: Partial<Job> = {}): Promise<Attempt> {
+  const { plan, options } = heat.race;
+  const { need, panels, query } = plan;
+  for (;;) {
+    await whenVisible(options.signal);
+    const { route, payload } = changes.route
+      ? { route: changes.route }
+      : await nextRoute(heat, entrant, changes.panels ?? panels);
+    const { names, schema } = entrant.known ?? {};
+    const job = {
+      name: entrant.entry.name,
+      need,
+      panels,
+      query,
+      schema,
+      traced: false,
+      ...changes,
+      route: { ...route, names },
+    };
+    await options.onEvent?.({ type: "trial-start", checkpoint: checkpointOf(heat, entrant) });
+    const trial = await runTrial(threadOf(entrant), job, plan.trialSeconds, options.signal).finally(() =>
+      options.onEvent?.({ type: "trial-end" }),
+    );
+    if (trial.timing) return { ...trial, timing: trial.timing, payload };
+    heat.flags.add("hidden-tab");
+  }
+}
+
+/** Adds one sample to a contender's result. */
+export async function measure(heat: OpenHeat, entrant: Entrant): Promise<void> {
+  const { plan, info, options } = heat.race;
+  const rounds = fixedRounds(plan);
+  await announce(heat, `round ${roundsDone(heat) + 1}${rounds ? ` of ${rounds}` : ""}, ${entrant.entry.label}`);
+  const { values, timing } = await attempt(heat, entrant);
+  const count = values.map((value) => countOf(plan, value)).find((one) => one !== entrant.count);
+  if (count !== undefined) {
+    const unit = entrant.entry.info.family === "bytes" ? "bytes" : "rows";
+    throw new Error(`It delivered ${formatCount(count)} ${unit}, after ${formatCount(entrant.count)} in its warm-up.`);
+  }
+  const upstream = upstreamFor(entrant.entry, heat.course, info.upstreams);
+  const peak = upstream && (await serverPeakBytes(options.base, upstream));
+  entrant.result.samples.push({ ...timing.sample, ...(peak !== undefined && { serverPeakBytes: peak }) });
+}

@@ -1,0 +1,130 @@
+import { DataType, type Field, Precision } from "apache-arrow";
+import { uniqueNames } from "../../client/names.ts";
+import { ANY_FORM, type Form, form } from "./form.ts";
+import { hashAny, hashList, hashText, isList, mix, spread } from "./hash.ts";
+import { DECIMAL_FORM, floatForm, INTEGER_FORM } from "./number-forms.ts";
+import { INTERVAL_FORM, instantForm, timeForm } from "./time-forms.ts";
+
+/** By Arrow's `TimeUnit`. */
+const NANOS_PER_TICK = [1e9, 1e6, 1e3, 1] as const;
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+
+export function formsOf(fields: readonly Field[]): Map<string, Form> {
+  const names = uniqueNames(fields.map((field) => field.name));
+  return new Map(fields.map((field, at) => [names[at] as string, formOf(field)]));
+}
+
+function formOf(field: Field): Form {
+  const type: DataType = DataType.isDictionary(field.type) ? field.type.dictionary : field.type;
+  if (field.metadata.get("ARROW:extension:name") === "arrow.json") return JSON_TEXT_FORM;
+  if (DataType.isInt(type) || DataType.isDuration(type)) return INTEGER_FORM;
+  if (DataType.isFloat(type)) return floatForm(type.precision === Precision.DOUBLE ? Number : Math.fround);
+  if (DataType.isDecimal(type)) return DECIMAL_FORM;
+  if (DataType.isDate(type)) return instantForm(1e6);
+  if (DataType.isTimestamp(type)) return instantForm(NANOS_PER_TICK[type.unit]);
+  if (DataType.isTime(type)) return timeForm(NANOS_PER_TICK[type.unit]);
+  if (DataType.isInterval(type)) return INTERVAL_FORM;
+  if (DataType.isUtf8(type) || DataType.isLargeUtf8(type) || DataType.isUtf8View(type)) return TEXT_FORM;
+  if (isBinary(type)) return BINARY_FORM;
+  if (DataType.isStruct(type)) return structForm(formsOf(type.children));
+  if (DataType.isUnion(type)) return unionForm(type.children.map(formOf));
+  const child: Field | undefined = type.children?.[0];
+  if (!child) return ANY_FORM;
+  return DataType.isMap(type) ? mapForm([...formsOf(child.type.children).values()]) : listForm(formOf(child));
+}
+
+function isBinary(type: DataType): boolean {
+  const tests = [DataType.isBinary, DataType.isLargeBinary, DataType.isBinaryView, DataType.isFixedSizeBinary];
+  return tests.some((test) => test(type));
+}
+
+/** A row's own value: a missing key is not the prototype's property of that name. */
+export function cellOf(row: unknown, name: string): unknown {
+  return Object.hasOwn(Object(row), name) ? (row as Record<string, unknown>)[name] : null;
+}
+
+/** A column that is text in Arrow may hold a few bare numbers in the JSON that it was made from. */
+const TEXT_FORM = form({
+  hash: (value) => (typeof value === "object" ? undefined : hashText(String(value))),
+  explains: (exact, held, losses) => losses.includes("decimals") && held === Number(exact),
+});
+
+/** Arrow keeps values of mixed types as JSON text, where `JSON.parse` hands over the values themselves. */
+const JSON_TEXT_FORM = form({ hash: (value) => hashAny(parsedFully(value)) });
+
+function parsedFully(value: unknown): unknown {
+  try {
+    return typeof value === "string" ? parsedFully(JSON.parse(value)) : value;
+  } catch {
+    return value;
+  }
+}
+
+function bytesOfText(text: string): number[] | undefined {
+  if (UUID.test(text)) return text.match(/[\da-f]{2}/gi)?.map((pair) => Number.parseInt(pair, 16));
+  try {
+    return Array.from(atob(text), (character) => character.charCodeAt(0));
+  } catch {
+    return undefined;
+  }
+}
+
+const BINARY_FORM = form({
+  hash(value) {
+    const bytes = typeof value === "string" ? bytesOfText(value) : value;
+    return isList(bytes) ? hashList(bytes, Number) : undefined;
+  },
+});
+
+function listForm(item: Form): Form {
+  return form({
+    hash: (value) => (isList(value) ? hashList(value, item.hash) : undefined),
+    explains: (exact, held, losses) =>
+      isList(exact) &&
+      isList(held) &&
+      exact.length === held.length &&
+      Array.from(exact).every((value, at) => item.explains(value, held[at], losses)),
+    rank: (value) => (isList(value) ? Array.from(value).reduce<number>((sum, one) => sum + item.rank(one), 0) : 0),
+  });
+}
+
+function structForm(forms: Map<string, Form>): Form {
+  const fields = [...forms];
+  return form({
+    hash: (value) =>
+      typeof value === "object"
+        ? fields.reduce((hash, [name, field]) => mix(hash, field.hash(cellOf(value, name))), 9)
+        : undefined,
+    explains: (exact, held, losses) =>
+      typeof held === "object" &&
+      held !== null &&
+      fields.every(([name, field]) => field.explains(cellOf(exact, name), cellOf(held, name), losses)),
+    rank: (value) => fields.reduce((sum, [name, field]) => sum + field.rank(cellOf(value, name)), 0),
+  });
+}
+
+/** A map comes as pairs or as an object, which keeps its keys in an order of its own. */
+function mapForm([key = ANY_FORM, item = ANY_FORM]: Form[]): Form {
+  const pair = structForm(new Map(Object.entries({ 0: key, 1: item })));
+  const pairs = listForm(pair);
+  const pairsOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : Object.entries(Object(value)));
+  const sorted = (value: unknown): unknown[] =>
+    pairsOf(value).toSorted((a, b) => key.rank(cellOf(a, "0")) - key.rank(cellOf(b, "0")));
+  return form({
+    hash: (value) =>
+      typeof value === "object"
+        ? pairsOf(value).reduce<number>((sum, one) => (sum + spread(pair.hash(one))) | 0, 10)
+        : undefined,
+    explains: (exact, held, losses) => held !== null && pairs.explains(sorted(exact), sorted(held), losses),
+    rank: (value) => pairs.rank(pairsOf(value)),
+  });
+}
+
+/** A value does not say which member of the union it is, so another spelling of it counts as a loss. */
+function unionForm(members: Form[]): Form {
+  return form({
+    hash: hashAny,
+    explains: (exact, held, losses) =>
+      losses.length > 0 && members.some((member) => member.explains(exact, held, losses)),
+  });
+}

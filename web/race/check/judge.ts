@@ -1,0 +1,54 @@
+import type { Columns, Row } from "../../client/types.ts";
+import type { Loss } from "../../contenders/list.ts";
+import type { Plan } from "../plan.ts";
+import type { Answer } from "../trial/sql-panel.ts";
+import type { Held } from "../trial/stage.ts";
+import { type Comparison, compare, countFault, type Expected } from "./compare.ts";
+import { cellsOf, countChecksum } from "./digest.ts";
+import { hashAny } from "./hash.ts";
+import type { Standard } from "./standard.ts";
+
+export interface Claim {
+  held: Held;
+  losses: readonly Loss[];
+  /** Loads the contender's columns, to explain an answer that differs. */
+  loadColumns(): Promise<Columns>;
+}
+
+/** How many rows a value stands for. */
+export function countOf(plan: Plan, held: Held): number {
+  if (typeof held === "number") return held;
+  if (Array.isArray(held)) return held.length;
+  return plan.need === "sql" ? (held as Answer).tableRows : (Object.values(held as Columns)[0]?.length ?? 0);
+}
+
+/** Rule 2: equal data. */
+export async function judge(plan: Plan, claim: Claim, standard: Standard): Promise<Comparison> {
+  const { held, losses } = claim;
+  const rows = countOf(plan, held);
+  const fault = countFault(rows, standard.rows, standard.source);
+  if (standard.answer) {
+    return fault ? { checksum: null, lossyColumns: [], fault } : judgeAnswer(plan, claim, standard, standard.answer);
+  }
+  if (!standard.values) return { checksum: countChecksum(rows), lossyColumns: [], fault };
+  const expected = await standard.values();
+  const comparison = await compare(cellsOf(held as Row[] | Columns), expected, losses);
+  if (!comparison.fault || plan.need !== "first" || expected.ordered) return comparison;
+  return { ...comparison, fault: `${comparison.fault} For the first rows to agree, the endpoints must sort alike.` };
+}
+
+async function judgeAnswer(plan: Plan, claim: Claim, standard: Standard, expected: Expected): Promise<Comparison> {
+  const answer = cellsOf((claim.held as Answer).answer);
+  const { checksum, fault } = await compare(answer, expected, []);
+  if (!fault || claim.losses.length === 0 || !standard.values) return { checksum, lossyColumns: [], fault };
+
+  const input = await compare(cellsOf(await claim.loadColumns()), await standard.values(), claim.losses);
+  if (input.fault) return { ...input, checksum };
+  // The default query answers for each column apart, so a loss in one excuses no other.
+  const exact = await expected.cells();
+  const isExcused = (name: string, at: number): boolean =>
+    input.lossyColumns.includes(standard.names?.[at] ?? "") ||
+    hashAny(answer.column(name)) === hashAny(exact.column(name));
+  const explained = input.lossyColumns.length > 0 && (plan.query !== undefined || exact.names.every(isExcused));
+  return explained ? { checksum, lossyColumns: input.lossyColumns } : { checksum, lossyColumns: [], fault };
+}

@@ -1,0 +1,87 @@
+import { type Form, form } from "./form.ts";
+import { hashAny, hashNumber, isList, mix } from "./hash.ts";
+
+/** Whole milliseconds, and the nanoseconds after them. */
+type Moment = [ms: number, nanos: number];
+
+const NANOS_PER_MS = 1e6;
+const ISO_MOMENT = /^([+-]?\d{4,6}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(?:\.(\d+))? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+const TIME_OF_DAY = /^(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?$/;
+
+function withFraction(ms: number, fraction = ""): Moment {
+  const nanos = Number(fraction.padEnd(9, "0").slice(0, 9));
+  return [ms + Math.floor(nanos / NANOS_PER_MS), nanos % NANOS_PER_MS];
+}
+
+function ofTicks(ticks: bigint, nanosPerTick: number): Moment {
+  if (nanosPerTick >= NANOS_PER_MS) return [Number(ticks) * (nanosPerTick / NANOS_PER_MS), 0];
+  const perMs = BigInt(NANOS_PER_MS / nanosPerTick);
+  const rest = ((ticks % perMs) + perMs) % perMs;
+  return [Number((ticks - rest) / perMs), Number(rest) * nanosPerTick];
+}
+
+/** Text without a zone is in UTC, as a timestamp without one is stored. */
+function ofIsoText(text: string): Moment | undefined {
+  const [, date, time = "00:00", fraction, zone = "Z"] = ISO_MOMENT.exec(text) ?? [];
+  if (date === undefined) return undefined;
+  const offset = zone.length === 1 ? "Z" : `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : "00"}`;
+  const ms = Date.parse(`${date}T${time}${offset}`);
+  return Number.isNaN(ms) ? undefined : withFraction(ms, fraction);
+}
+
+function momentForm(read: (value: unknown) => Moment | undefined): Form {
+  return form({
+    hash(value) {
+      const moment = read(value);
+      return moment && mix(hashNumber(moment[0] + 0), moment[1]);
+    },
+    explains(exact, held, losses) {
+      const [a, b] = [read(exact), read(held)];
+      if (!a || !b || !losses.includes("sub-milliseconds")) return false;
+      return a[1] !== 0 && Math.abs(a[0] - b[0] + (a[1] - b[1]) / NANOS_PER_MS) < 1;
+    },
+    rank: (value) => read(value)?.[0] ?? 0,
+  });
+}
+
+/** Dates and timestamps. A bigint counts the column's unit; a number counts milliseconds, as `Date` does. */
+export function instantForm(nanosPerTick: number): Form {
+  return momentForm((value) => {
+    if (typeof value === "bigint") return ofTicks(value, nanosPerTick);
+    if (typeof value === "string") return ofIsoText(value);
+    if (value instanceof Date) return [value.getTime(), 0];
+    if (typeof value !== "number") return undefined;
+    const ms = Math.floor(value);
+    const grain = Math.min(nanosPerTick, 1000);
+    return [ms, Math.round(((value - ms) * NANOS_PER_MS) / grain) * grain];
+  });
+}
+
+export function timeForm(nanosPerTick: number): Form {
+  return momentForm((value) => {
+    if (typeof value === "bigint" || Number.isInteger(value)) return ofTicks(BigInt(value as number), nanosPerTick);
+    const [, hours, minutes, seconds = "0", fraction] = (typeof value === "string" && TIME_OF_DAY.exec(value)) || [];
+    if (hours === undefined) return undefined;
+    return withFraction(((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000, fraction);
+  });
+}
+
+/** Libraries give an interval as its stored numbers: months; days and milliseconds; or all three parts. */
+function intervalParts(value: unknown): unknown[] {
+  if (typeof value === "number") return [value, 0, 0];
+  if (!isList(value)) {
+    const { months, days, nanoseconds } = Object(value) as Record<string, unknown>;
+    return [months, days, nanoseconds];
+  }
+  return value.length === 2 ? [0, value[0], Number(value[1]) * NANOS_PER_MS] : Array.from(value);
+}
+
+export const INTERVAL_FORM = form({
+  hash: (value) =>
+    hashAny(
+      intervalParts(value).map((part) => (typeof part === "string" && /^-?\d+$/.test(part) ? BigInt(part) : part)),
+    ),
+  explains: (exact, held, losses) =>
+    losses.includes("long-integers") &&
+    hashAny(intervalParts(exact).map(Number)) === hashAny(intervalParts(held).map(Number)),
+});

@@ -1,0 +1,144 @@
+import { parseLink } from "../../edge-proxy/link.ts";
+import type { Standard } from "./check/standard.ts";
+import { fixedRounds } from "./endpoints.ts";
+import type { Entry } from "./entries.ts";
+import type { Checkpoint } from "./events.ts";
+import { MAX_ROUNDS } from "./limits.ts";
+import { isNoisy } from "./noise.ts";
+import type { Race } from "./race.ts";
+import type { Heat, Result } from "./report.ts";
+import type { Course } from "./route.ts";
+import type { Thread } from "./trial/thread.ts";
+import { heatVerdict, isDecided } from "./verdict.ts";
+
+/** A contender in one heat. */
+export interface Entrant {
+  entry: Entry;
+  result: Result;
+  thread?: Thread;
+  loads: number;
+  /** What its warm-up delivered, in rows, or in bytes for the floor. Every trial must deliver as many. */
+  count?: number;
+  /** What a trial tells it of the data. */
+  known?: Pick<Standard, "names" | "schema">;
+}
+
+/** A heat in progress. */
+export interface OpenHeat {
+  race: Race;
+  course: Course;
+  link: string;
+  entrants: Entrant[];
+  flags: Set<NonNullable<Heat["flags"]>[number]>;
+  /** The time that its rounds have taken. */
+  spentMs: number;
+  /** What the user's endpoints are held to. It holds their data, so it goes when the warm-up is over. */
+  liveStandard?: Standard;
+  /** Set when a live endpoint has had all the requests that were announced. */
+  exhausted: boolean;
+}
+
+/** Row counts by links, without the heats that a resumed race has behind it. */
+export function heatsLeft({ plan, report }: Race): { rows: number; link: string }[] {
+  return plan.rows.flatMap((rows) => plan.links.map((link) => ({ rows, link }))).slice(report.heats.length);
+}
+
+export function openHeat(race: Race, rows: number, link: string): OpenHeat {
+  const heat: OpenHeat = {
+    race,
+    course: { plan: race.plan, rows, link: parseLink(link), base: race.options.base },
+    link,
+    entrants: race.entries.map((entry) => ({ entry, result: blankResult(entry), loads: 0 })),
+    flags: new Set(),
+    spentMs: 0,
+    exhausted: false,
+  };
+  const { resume } = race.options;
+  if (resume?.checkpoint.heat === race.report.heats.length) restore(heat, resume.checkpoint, resume.reason);
+  return heat;
+}
+
+function blankResult({ label, url }: Entry): Result {
+  const result = { contender: label, rows: null, wireBytes: null, checksum: null, lossyColumns: [], samples: [] };
+  return { ...result, status: "ok", ...(url && { live: true }) };
+}
+
+function restore(heat: OpenHeat, checkpoint: Checkpoint, reason: string): void {
+  const saved = structuredClone(checkpoint.report.heats[checkpoint.heat]);
+  heat.flags = new Set(saved?.flags);
+  heat.spentMs = checkpoint.spentMs ?? 0;
+  for (const [at, entrant] of heat.entrants.entries()) {
+    entrant.result = saved?.results[at] ?? entrant.result;
+    entrant.loads = checkpoint.loads?.[entrant.entry.label] ?? 0;
+    if (entrant.entry.label === checkpoint.contender) retire(entrant, "failed", reason);
+  }
+  dropUnfinishedRound(heat);
+}
+
+export function checkpointOf(heat: OpenHeat, { entry }: Entrant): Checkpoint {
+  const { report, refusals } = heat.race;
+  const unfinished = structuredClone({ ...resultsOf(heat), verdict: { winners: [], text: "" } });
+  return {
+    report: { ...report, heats: [...report.heats, unfinished] },
+    heat: report.heats.length,
+    contender: entry.label,
+    spentMs: heat.spentMs,
+    loads: Object.fromEntries(heat.entrants.map((entrant) => [entrant.entry.label, entrant.loads])),
+    refusals: Object.fromEntries(refusals),
+  };
+}
+
+export function retire(entrant: Entrant, status: "failed" | "skipped", reason: string): void {
+  Object.assign(entrant.result, { status, reason });
+  entrant.thread?.close();
+  entrant.thread = undefined;
+}
+
+export function stillIn({ entrants }: OpenHeat): Entrant[] {
+  return entrants.filter(({ result }) => result.status === "ok");
+}
+
+export function roundsDone(heat: OpenHeat): number {
+  const counts = stillIn(heat).map(({ result }) => result.samples.length);
+  return counts.length > 0 ? Math.min(...counts) : 0;
+}
+
+export function isStopped({ race }: OpenHeat): boolean {
+  return race.options.signal?.aborted ?? false;
+}
+
+export function wantsAnotherRound(heat: OpenHeat): boolean {
+  if (isStopped(heat) || heat.exhausted || stillIn(heat).length === 0) return false;
+  const { plan } = heat.race;
+  const done = roundsDone(heat);
+  const rounds = fixedRounds(plan);
+  if (rounds !== undefined) return done < rounds;
+  return done === 0 || (done < MAX_ROUNDS && heat.spentMs < plan.heatSeconds * 1000 && !isDecided(resultsOf(heat)));
+}
+
+/** Samples at one index are a pair, so a round counts only if it is whole. */
+function dropUnfinishedRound(heat: OpenHeat): void {
+  const done = roundsDone(heat);
+  for (const { result } of stillIn(heat)) result.samples.length = done;
+}
+
+function resultsOf({ course, link, entrants, flags }: OpenHeat): Omit<Heat, "verdict"> {
+  const results = entrants.map(({ result }) => result);
+  return { rows: course.rows, link, results, ...(flags.size > 0 && { flags: [...flags] }) };
+}
+
+export function closeThreads({ entrants }: OpenHeat): void {
+  for (const { thread } of entrants) thread?.close();
+}
+
+export function judgedHeat(heat: OpenHeat): Heat {
+  dropUnfinishedRound(heat);
+  if (isStopped(heat)) heat.flags.add("stopped");
+  if (roundsDone(heat) === 0) {
+    const why = heat.exhausted ? "The announced requests were used up" : "The race was stopped";
+    for (const entrant of stillIn(heat)) retire(entrant, "skipped", `${why} before the first round was done.`);
+  }
+  if (isNoisy(resultsOf(heat).results)) heat.flags.add("noisy");
+  const results = resultsOf(heat);
+  return { ...results, verdict: heatVerdict(heat.race.plan, results, heat.race.report.environment) };
+}

@@ -1,0 +1,39 @@
+import type { OriginInfo, PayloadRequest, PreparedPayload } from "../../fixtures/origin/protocol.ts";
+import type { Entry } from "./entries.ts";
+import type { Plan } from "./plan.ts";
+import { messageOf, serverText } from "./trial/faults.ts";
+
+async function ask<T>(base: string, path: string, init: RequestInit): Promise<T> {
+  const response = await fetch(new URL(`origin/${path}`, base), { cache: "no-store", ...init }).catch(() => {
+    init.signal?.throwIfAborted();
+    throw new Error("The origin did not answer. Check that it is still running.");
+  });
+  if (response.ok) return response.json();
+  throw new Error(messageOf((await serverText(response)) || `The origin answered ${response.status}`));
+}
+
+export function originInfo(base: string): Promise<OriginInfo> {
+  return ask(base, "info", {});
+}
+
+/** Has the origin encode a payload, or find it still there. Call it before every load: its cache is bounded. */
+export async function prepare(base: string, payload: PayloadRequest, signal?: AbortSignal): Promise<PreparedPayload> {
+  const post = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(payload) };
+  try {
+    return await ask(base, "prepare", { ...post, signal });
+  } catch (error) {
+    // A service worker cannot see that its client left.
+    if (signal?.aborted) ask(base, "cancel", post).catch(() => {});
+    throw error;
+  }
+}
+
+/** The plan's table, uncompressed. */
+export function plainPayload(plan: Plan, rows: number, format: PayloadRequest["format"]): PayloadRequest {
+  const { table, batchRows, rowGroupRows, columns } = plan;
+  return { table, rows, format, batchRows, rowGroupRows, columns: format === "parquet" ? undefined : columns };
+}
+
+export function payloadFor(plan: Plan, rows: number, { info, codec }: Entry): PayloadRequest {
+  return { ...plainPayload(plan, rows, info.format), codec };
+}

@@ -1,0 +1,20 @@
+import { fixedRounds } from "./endpoints.ts";
+import { formatCount } from "./figures.ts";
+import { type OpenHeat, roundsDone } from "./heat.ts";
+
+/** An open-ended heat is mostly decided by then. */
+const USUAL_ROUNDS = 20;
+
+/** Says what is about to happen. It is only called between trials. */
+export async function announce(heat: OpenHeat, what: string): Promise<void> {
+  const { plan, report, options } = heat.race;
+  const rounds = roundsDone(heat);
+  const fixed = fixedRounds(plan);
+  const openEnded = Math.max(rounds / (rounds + USUAL_ROUNDS / 2), heat.spentMs / (plan.heatSeconds * 1000));
+  const share = Math.min(1, fixed === undefined ? openEnded : rounds / fixed);
+  await options.onEvent?.({
+    type: "progress",
+    text: `${formatCount(heat.course.rows)} rows on ${heat.link}: ${what}`,
+    done: (report.heats.length + share) / (plan.rows.length * plan.links.length),
+  });
+}

@@ -1,0 +1,90 @@
+import type { OriginInfo } from "../../fixtures/origin/protocol.ts";
+import { version } from "../../package.json";
+import type { Standard } from "./check/standard.ts";
+import { type Entry, entriesOf } from "./entries.ts";
+import type { RaceOptions } from "./events.ts";
+import { originInfo } from "./origin.ts";
+import { type Plan, parsePlan } from "./plan.ts";
+import type { Environment, Report, Result } from "./report.ts";
+import { refuseUnshapedLinks } from "./route.ts";
+import { shareUrlOf } from "./share.ts";
+import { raceSummary } from "./summary.ts";
+import { canCollectGarbage } from "./trial/memory.ts";
+
+/** A race in progress: what its heats share. */
+export interface Race {
+  plan: Plan;
+  options: RaceOptions;
+  info: OriginInfo;
+  entries: Entry[];
+  /** With the heats that have ended. */
+  report: Report;
+  /** Hosts that answered 401 or 429, each with the reason to give. They are asked no more. */
+  refusals: Map<string, string>;
+  /** By contender and codec. */
+  colds: Map<string, Result["cold"]>;
+  /** The table's, by row count. */
+  standards: Map<number, Promise<Standard>>;
+  /** By contender: how long its latest load held the main thread, for how many rows. */
+  stalls: Map<string, { rows: number; ms: number }>;
+}
+
+export async function startRace(input: Plan, options: RaceOptions): Promise<Race> {
+  const plan = parsePlan(input);
+  const info = await originInfo(options.base);
+  refuseUnshapedLinks(plan, info.upstreams);
+  const checkpoint = options.resume?.checkpoint;
+  return {
+    plan,
+    options,
+    info,
+    entries: entriesOf(plan),
+    report: {
+      version: 1,
+      plan,
+      environment: checkpoint?.report.environment ?? environmentOf(info),
+      shareUrl: "",
+      heats: checkpoint?.report.heats.slice(0, checkpoint.heat) ?? [],
+    },
+    refusals: new Map(Object.entries(checkpoint?.refusals ?? {})),
+    colds: new Map(),
+    standards: new Map(),
+    stalls: new Map(),
+  };
+}
+
+/** The report of the heats that have ended. */
+export async function reportOf({ report, info }: Race): Promise<Report> {
+  const summary = raceSummary(report);
+  const whole = { ...report, heats: [...report.heats], ...(summary && { summary }) };
+  return { ...whole, shareUrl: await shareUrlOf(whole, info.publicUrl ?? location.origin + location.pathname) };
+}
+
+export async function endRace({ plan }: Race): Promise<void> {
+  if (plan.need !== "sql") return;
+  const engine = await import("../sql/engine.ts").then(({ loadEngine }) => loadEngine()).catch(() => undefined);
+  engine?.close();
+}
+
+function environmentOf({ kind }: OriginInfo): Environment {
+  return {
+    browser: browserName(navigator.userAgent),
+    cores: navigator.hardwareConcurrency || null,
+    origin: kind,
+    network: kind === "node" ? "sockets" : "simulated",
+    bowshot: version,
+    date: new Date().toISOString(),
+    garbageCollected: canCollectGarbage(),
+  };
+}
+
+/** Most browsers also claim to be those further down. */
+const BROWSERS = { Firefox: "Firefox", Edg: "Edge", Chrome: "Chromium", Version: "Safari" };
+
+function browserName(agent: string): string {
+  for (const [token, name] of Object.entries(BROWSERS)) {
+    const major = new RegExp(`${token}/(\\d+)`).exec(agent)?.[1];
+    if (major) return `${name} ${major}`;
+  }
+  return agent;
+}

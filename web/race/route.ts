@@ -1,0 +1,141 @@
+import { type Link, linkPrefix, parseLink } from "../../edge-proxy/link.ts";
+import { covers } from "../../edge-proxy/relay-list.ts";
+import type { AllowedUpstream, PreparedPayload } from "../../fixtures/origin/protocol.ts";
+import { tableLabel } from "../../fixtures/tables/reference.ts";
+import { CONTENT_CODINGS } from "../contenders/list.ts";
+import { WITHHELD_HOST } from "./disclosure.ts";
+import { readsRanges } from "./endpoints.ts";
+import { type Entry, entriesOf, hostOf } from "./entries.ts";
+import type { Plan } from "./plan.ts";
+import type { Route } from "./trial/meter.ts";
+
+/** What every route of one heat shares. */
+export interface Course {
+  plan: Plan;
+  rows: number;
+  link: Link | null;
+  base: string;
+}
+
+const ARROW_STREAM = "application/vnd.apache.arrow.stream";
+
+function filled(text: string, { plan, rows }: Pick<Course, "plan" | "rows">, quote = (value: string) => value): string {
+  return text.replace(/\{(table|rows)\}/g, (_, key) => quote(key === "rows" ? String(rows) : tableLabel(plan.table)));
+}
+
+function addressOf(entry: Entry, course: Pick<Course, "plan" | "rows">): URL {
+  // A browser's address bar encodes the braces.
+  const template = (entry.url ?? "").replace(/%7B(table|rows)%7D/gi, "{$1}");
+  return new URL(filled(template, course, encodeURIComponent));
+}
+
+const isGrpc = (url: URL): boolean => url.protocol.startsWith("grpc");
+
+/** The allow-list's entry for an endpoint. Of several, the one with the longest path has the headers meant for it. */
+export function upstreamFor(
+  entry: Entry,
+  course: Pick<Course, "plan" | "rows">,
+  list: AllowedUpstream[],
+): AllowedUpstream | undefined {
+  if (!entry.url) return undefined;
+  const url = addressOf(entry, course);
+  const isTls = (address: URL): boolean => address.protocol === "grpc+tls:";
+  const matches = (upstream: AllowedUpstream): boolean => {
+    if (upstream.kind === "http") return covers(upstream, url);
+    const listed = new URL(upstream.url);
+    return isGrpc(url) && listed.host.toLowerCase() === url.host.toLowerCase() && isTls(listed) === isTls(url);
+  };
+  const depth = (upstream: AllowedUpstream): number => new URL(upstream.url).pathname.length;
+  return list.filter(matches).sort((a, b) => depth(b) - depth(a))[0];
+}
+
+/** All contenders of a heat cross one link, and only Bowshot's server can shape one. */
+export function refuseUnshapedLinks(plan: Plan, list: AllowedUpstream[]): void {
+  const link = plan.links.find((text) => parseLink(text) !== null);
+  if (link === undefined) return;
+  for (const entry of entriesOf(plan)) {
+    if (!entry.url || hostOf(entry) === WITHHELD_HOST || isGrpc(new URL(entry.url))) continue;
+    if (plan.rows.every((rows) => upstreamFor(entry, { plan, rows }, list))) continue;
+    throw new Error(
+      `The link ${link} is refused: ${hostOf(entry)} is fetched directly, so it cannot be shaped. ` +
+        `Race on the local link, or through the relay: bowshot serve --allow api=${new URL(entry.url).origin}`,
+    );
+  }
+}
+
+function common(entry: Entry, { plan }: Course): Pick<Route, "codec" | "columns" | "ranges"> {
+  return { codec: entry.codec, columns: plan.columns, ranges: readsRanges(plan, entry) };
+}
+
+export function originRoute(entry: Entry, course: Course, payload: PreparedPayload): Route {
+  const path = entry.info.family === "flight" ? "bridge/origin" : payload.path;
+  return {
+    ...common(entry, course),
+    ...payload.flight,
+    url: new URL(linkPrefix(course.link) + path, course.base).href,
+    size: payload.bytes,
+    server: "The origin",
+    live: false,
+    secretHeaders: [],
+  };
+}
+
+export function liveRoute(
+  entry: Entry,
+  course: Course,
+  list: AllowedUpstream[],
+  given: Record<string, string> = {},
+): Route {
+  const url = addressOf(entry, course);
+  const fill = (text: string | undefined): string | undefined => text && filled(text, course);
+  const { method, body, sql, ticket } = entry.request;
+  const asked =
+    entry.info.family === "flight"
+      ? { sql: fill(sql), ticket: fill(ticket) }
+      : { method: method ?? (body === undefined ? "GET" : "POST"), body: fill(body) };
+  const own = checkedHeaders(given, url.host);
+  return {
+    ...common(entry, course),
+    ...asked,
+    url: reachable(url, upstreamFor(entry, course, list), course),
+    headers: { ...usualHeaders(entry, "body" in asked ? asked.body : undefined), ...own },
+    server: url.host,
+    live: true,
+    secretHeaders: Object.keys(own).filter((name) => name !== "accept" && name !== "content-type"),
+  };
+}
+
+/** The browser's own complaint would quote the value. */
+function checkedHeaders(headers: Record<string, string>, host: string): Record<string, string> {
+  try {
+    return Object.fromEntries(new Headers(headers));
+  } catch {
+    throw new Error(`A header for ${host} has a name or a value that HTTP does not allow. Check for line breaks.`);
+  }
+}
+
+function reachable(url: URL, upstream: AllowedUpstream | undefined, { base, link }: Course): string {
+  if (url.host === WITHHELD_HOST) {
+    throw new Error("The sender of this plan left its address out. Put your own in its place.");
+  }
+  if (upstream) {
+    const name = encodeURIComponent(upstream.name);
+    const path = upstream.kind === "flight" ? `bridge/${name}` : `relay/${name}${url.pathname}${url.search}`;
+    return new URL(linkPrefix(link) + path, base).href;
+  }
+  if (!isGrpc(url)) return url.href;
+  throw new Error(
+    `${url.host} is not on the bridge's list, and a browser cannot speak gRPC. ` +
+      `Start Bowshot with: --allow warehouse=${url.protocol}//${url.host}`,
+  );
+}
+
+function usualHeaders({ info, codec }: Entry, body: string | undefined): Record<string, string> {
+  const headers: Record<string, string> = {};
+  if (info.format === "json" || info.format === "json-columns") headers.accept = "application/json";
+  if (info.format === "arrow" && info.family !== "flight") {
+    headers.accept = codec && !CONTENT_CODINGS.includes(codec) ? `${ARROW_STREAM}; codecs=${codec}` : ARROW_STREAM;
+  }
+  if (body !== undefined && /^\s*[{[]/.test(body)) headers["content-type"] = "application/json";
+  return headers;
+}

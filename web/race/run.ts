@@ -1,0 +1,41 @@
+import { asFarAsItGoes, measure } from "./attempt.ts";
+import type { RaceOptions } from "./events.ts";
+import { closeThreads, heatsLeft, judgedHeat, type OpenHeat, openHeat, stillIn, wantsAnotherRound } from "./heat.ts";
+import type { Plan } from "./plan.ts";
+import { endRace, reportOf, startRace } from "./race.ts";
+import type { Report } from "./report.ts";
+import { shuffled } from "./shuffle.ts";
+import { warmUp } from "./warm-up.ts";
+
+/** Runs every heat of a plan. It throws only if the race cannot start: a contender's failure is part of the report. */
+export async function runRace(plan: Plan, options: RaceOptions): Promise<Report> {
+  // All contenders of a heat cross one link, so a link that one of them would bypass is refused here.
+  const race = await startRace(plan, options);
+  try {
+    for (const { rows, link } of heatsLeft(race)) {
+      const heat = openHeat(race, rows, link);
+      await runHeat(heat).finally(() => closeThreads(heat));
+      // A winner needs an interval that says so.
+      race.report.heats.push(judgedHeat(heat));
+      await options.onEvent?.({ type: "heat-end", report: await reportOf(race) });
+      if (options.signal?.aborted) break;
+    }
+    return await reportOf(race);
+  } finally {
+    await endRace(race);
+  }
+}
+
+async function runHeat(heat: OpenHeat): Promise<void> {
+  // Warm is not cold: decoders load, the origin encodes, and all values are checked before any sample is taken.
+  await warmUp(heat);
+  // Paired rounds, until the heat is decided or its time is spent.
+  while (wantsAnotherRound(heat)) {
+    const start = performance.now();
+    // Every contender once, in random order, one trial at a time.
+    for (const entrant of shuffled(stillIn(heat))) {
+      await asFarAsItGoes(heat, entrant, () => measure(heat, entrant));
+    }
+    heat.spentMs += performance.now() - start;
+  }
+}

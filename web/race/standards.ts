@@ -1,0 +1,61 @@
+import type { RecordBatch } from "apache-arrow";
+import { readBatches, readTable } from "../client/index.ts";
+import { FIRST_ROWS } from "../contenders/contender.ts";
+import { contenderInfo } from "../contenders/list.ts";
+import { asFarAsItGoes, nextRoute } from "./attempt.ts";
+import { type Standard, standardOfTable } from "./check/standard.ts";
+import { surveyable } from "./endpoints.ts";
+import type { Entrant, OpenHeat } from "./heat.ts";
+import { plainPayload, prepare } from "./origin.ts";
+import { announce } from "./progress.ts";
+import type { Race } from "./race.ts";
+import { within } from "./trial/deadline.ts";
+import { metered } from "./trial/meter.ts";
+
+/** The table itself, read from the origin as plain Arrow, over no link. */
+export function tableStandard(race: Race, rows: number): Promise<Standard> {
+  const standard = race.standards.get(rows) ?? readTableStandard(race, rows);
+  race.standards.set(rows, standard);
+  return standard;
+}
+
+async function readTableStandard({ plan, options: { base, signal } }: Race, rows: number): Promise<Standard> {
+  const address = async (count: number): Promise<URL> =>
+    new URL((await prepare(base, plainPayload(plan, count, "arrow"), signal)).path, base);
+  const first = Math.min(rows, FIRST_ROWS);
+  const head = await readTable(await address(plan.need === "open" ? first : rows), { limit: first, signal });
+  async function* batches(): AsyncIterable<RecordBatch> {
+    yield* plan.need === "first" ? head.batches : readBatches(await address(rows), { signal });
+  }
+  const table = { source: "the table", ordered: true, rows: plan.need === "first" ? first : rows, head, batches };
+  return standardOfTable(plan, table, signal);
+}
+
+/** Reads the first endpoint that has column types, exactly. Without them, a date as text equals no date as a number. */
+export async function surveyEndpoints(heat: OpenHeat): Promise<void> {
+  if (heat.race.plan.need === "open") return;
+  const candidates = surveyable(heat.race.entries);
+  for (const entrant of heat.entrants) {
+    if (heat.liveStandard || !candidates.includes(entrant.entry)) continue;
+    await asFarAsItGoes(heat, entrant, async () => {
+      heat.liveStandard = await survey(heat, entrant);
+    });
+  }
+}
+
+async function survey(heat: OpenHeat, entrant: Entrant): Promise<Standard> {
+  const { plan, options } = heat.race;
+  const { info, label } = entrant.entry;
+  await announce(heat, `reading the column types of ${label}`);
+  const { contender } = await contenderInfo(info.family === "flight" ? info.name : info.format).load();
+  const read = "batches" in contender && contender.batches;
+  if (!read) throw new Error(`${info.name} cannot be read in batches.`);
+  const { route } = await nextRoute(heat, entrant, 1);
+  const controller = new AbortController();
+  const limit = plan.need === "first" ? FIRST_ROWS : undefined;
+  const { value: head } = await within(plan.trialSeconds, [options.signal], () =>
+    metered(route, { signal: controller.signal, traced: false }, (load) => readTable(read(load, limit))),
+  ).finally(() => controller.abort());
+  const table = { source: label, ordered: false, rows: head.numRows, head, batches: () => head.batches };
+  return standardOfTable(plan, table, options.signal);
+}

@@ -1,0 +1,4 @@
+export { runAudit } from "../audit.ts";
+export { parsePlan } from "../plan.ts";
+export { runRace } from "../run.ts";
+export { startFrameProbe } from "../trial/frames.ts";

@@ -1,0 +1,68 @@
+/** The name of an error after which its host gets no more requests. A name survives the trip from a worker. */
+const REFUSAL = "Refusal";
+const QUOTED_CHARACTERS = 300;
+const BROKEN_BODY = /network ?error|failed to fetch|load failed|(body|input) stream|terminated/i;
+
+export function refusal(message: string): Error {
+  return Object.assign(new Error(message), { name: REFUSAL });
+}
+
+export function isRefusal(error: unknown): error is Error {
+  return error instanceof Error && error.name === REFUSAL;
+}
+
+export function messageOf(error: unknown): string {
+  const text = (error instanceof Error ? error.message : String(error)).trim();
+  return /[.?!]["”]?$/.test(text) ? text : `${text}.`;
+}
+
+/** An error's body is `{ "error": sentence }` from the origin and the relay, and anything at all from others. */
+export async function serverText(response: Response): Promise<string> {
+  const reader = response.body?.getReader();
+  const chunk = await reader?.read().catch(() => undefined);
+  reader?.cancel().catch(() => {});
+  const text = new TextDecoder().decode(chunk?.value);
+  try {
+    const { error } = JSON.parse(text);
+    return typeof error === "string" ? error : text;
+  } catch {
+    return text;
+  }
+}
+
+export async function statusFault(response: Response, server: string, secrets: string[]): Promise<Error> {
+  if (response.type === "opaqueredirect") {
+    return new Error(`${server} answered with a redirect, which a race does not follow. Use the final address.`);
+  }
+  const text = withoutSecrets(await serverText(response), secrets).replace(/\s+/g, " ");
+  const quoted = text.trim().slice(0, QUOTED_CHARACTERS);
+  const message = messageOf(`${server} answered ${response.status}${quoted && `: ${quoted}`}`);
+  if (response.status === 401) return refusal(`${message} Check the credentials.`);
+  return response.status === 429 ? refusal(`${message} Wait, then race with fewer rounds.`) : new Error(message);
+}
+
+export function unreachableFault(url: string, server: string): Error {
+  const { origin } = new URL(url);
+  if (origin === globalThis.origin) return new Error(`${server} did not answer. Check that it is still running.`);
+  return new Error(
+    `${server} did not answer, or the browser blocked the request, as it does where CORS does not allow this page. ` +
+      `To race it through the relay, which needs no CORS, start Bowshot with: bowshot serve --allow api=${origin}`,
+  );
+}
+
+/** Puts what a browser or a library threw in the middle of a load into words. */
+export function loadFault(error: unknown, server: string): Error {
+  const { code, cause } = Object(error) as { code?: unknown; cause?: unknown };
+  if (code === "unauthenticated" || code === "resource_exhausted") {
+    return refusal(`${server} refused the call (${code}): ${messageOf(error)}`);
+  }
+  const isBroken = [error, cause].some((one) => one instanceof TypeError && BROKEN_BODY.test(one.message));
+  if (isBroken) return new Error(`${server} broke off in the middle of its reply. Check that it is still running.`);
+  return new Error(messageOf(error));
+}
+
+/** A server may quote the credentials that it refuses, whole or without their scheme. */
+export function withoutSecrets(text: string, secrets: string[]): string {
+  const parts = secrets.flatMap((secret) => [secret, secret.replace(/^\w+ +/, "")]).filter((part) => part.length > 3);
+  return parts.reduce((kept, part) => kept.replaceAll(part, "[hidden]"), text);
+}

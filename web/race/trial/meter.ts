@@ -1,0 +1,135 @@
+import type { Load, Target } from "../../contenders/contender.ts";
+import { MAX_RANGE_REQUESTS } from "../limits.ts";
+import { loadFault, statusFault, unreachableFault } from "./faults.ts";
+
+export type Point = [ms: number, count: number];
+
+/** Where a load goes. */
+export interface Route extends Target {
+  /** As a sentence names it: "The origin". */
+  server: string;
+  /** The names of the headers that the user gave, whose values no message may hold. */
+  secretHeaders: string[];
+}
+
+/** What one load did, in milliseconds from its start. */
+export interface Reading {
+  elapsedMs: number;
+  waitMs: number;
+  decodeMs: number;
+  /** Rows decoded so far, each time that there were more. */
+  batches: Point[];
+  /** In a traced load, bytes arrived so far, after the browser undid any content coding. */
+  bytes: Point[];
+  /** Whether the browser may have undone a content coding. */
+  inflated: boolean;
+}
+
+export function secretsOf({ headers, secretHeaders }: Route): string[] {
+  return secretHeaders.map((name) => headers?.[name] ?? "");
+}
+
+/** Runs one load, and reads its times. Only a traced load counts bytes as they arrive, since that costs time. */
+export async function metered<T>(
+  route: Route,
+  { signal, traced }: { signal: AbortSignal; traced: boolean },
+  work: (load: Load) => Promise<T>,
+): Promise<{ value: T; reading: Reading }> {
+  const start = performance.now();
+  const elapsed = (): number => performance.now() - start;
+  const reading: Reading = { elapsedMs: 0, waitMs: 0, decodeMs: 0, batches: [], bytes: [], inflated: false };
+  let requests = 0;
+  let answered = false;
+  let fault: Error | undefined;
+
+  async function send(input: RequestInfo | URL, init: RequestInit = {}): Promise<Response> {
+    if (route.live && route.ranges && ++requests > MAX_RANGE_REQUESTS) {
+      throw new Error(`The file needs more range requests than the limit of ${MAX_RANGE_REQUESTS} a load.`);
+    }
+    const url = String(input);
+    const response = await request(route, url, init, signal);
+    // A Flight SQL server runs the query between its two calls, and that is waiting too.
+    if (!answered && !url.endsWith("/GetFlightInfo")) [answered, reading.waitMs] = [true, elapsed()];
+    if (!response.ok) throw await statusFault(response, route.server, secretsOf(route));
+    // Across origins the header is hidden.
+    reading.inflated ||= response.headers.has("content-encoding") || response.type === "cors";
+    if (!traced) return response;
+    return counted(response, (bytes) => reading.bytes.push([elapsed(), (reading.bytes.at(-1)?.[1] ?? 0) + bytes]));
+  }
+
+  const load: Load = {
+    ...route,
+    signal,
+    // Libraries reword what their fetch throws, so the first fault is kept.
+    fetch: (input, init) =>
+      send(input, init).catch((error: Error) => {
+        if (error.name !== "AbortError") fault ??= error;
+        throw error;
+      }),
+    decode(decode) {
+      const from = performance.now();
+      const value = decode();
+      reading.decodeMs += performance.now() - from;
+      return value;
+    },
+    async decodeAsync(decode) {
+      const from = performance.now();
+      const value = await decode();
+      reading.decodeMs += performance.now() - from;
+      return value;
+    },
+    addDecodeMs(ms) {
+      reading.decodeMs += ms;
+    },
+    reached(rows) {
+      if (rows > (reading.batches.at(-1)?.[1] ?? 0)) reading.batches.push([elapsed(), rows]);
+    },
+  };
+  try {
+    const value = await work(load);
+    reading.elapsedMs = elapsed();
+    return { value, reading };
+  } catch (error) {
+    throw fault ?? loadFault(error, route.server);
+  }
+}
+
+async function request(route: Route, url: string, init: RequestInit, signal: AbortSignal): Promise<Response> {
+  const headers = new Headers(init.headers);
+  for (const [name, value] of Object.entries(route.headers ?? {})) headers.set(name, value);
+  try {
+    return await fetch(url, {
+      method: route.method,
+      body: route.body,
+      ...init,
+      headers,
+      signal: init.signal ? AbortSignal.any([signal, init.signal]) : signal,
+      cache: "no-store",
+      // A redirect would take the headers to a host that nobody named.
+      redirect: "manual",
+    });
+  } catch (error) {
+    throw error instanceof TypeError ? unreachableFault(url, route.server) : error;
+  }
+}
+
+function counted(response: Response, onBytes: (bytes: number) => void): Response {
+  const reader = response.body?.getReader();
+  if (!reader) return response;
+  const body = new ReadableStream({
+    type: "bytes",
+    async pull(controller) {
+      let chunk = await reader.read();
+      while (chunk.value?.length === 0) chunk = await reader.read();
+      if (chunk.done) {
+        controller.close();
+        controller.byobRequest?.respond(0);
+        return;
+      }
+      onBytes(chunk.value.length);
+      controller.enqueue(chunk.value);
+    },
+    cancel: (reason) => reader.cancel(reason),
+  });
+  return new Response(body, response);
+}

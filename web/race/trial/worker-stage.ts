@@ -1,0 +1,44 @@
+import { transfer } from "comlink";
+import { collectGarbage } from "./memory.ts";
+import { watchResources } from "./resources.ts";
+import { createStage, type Held, type Job, type Stage } from "./stage.ts";
+
+export interface WorkerStage extends Stage {
+  /** What a first load costs in a thread that has loaded nothing yet. */
+  cold(job: Job): Promise<{ bytes: number | null; ms: number }>;
+}
+
+/** The stage as a worker offers it. */
+export function createWorkerStage(): WorkerStage {
+  const stage = createStage();
+  return {
+    set: stage.set,
+    async run(panel, port) {
+      const delivery = await stage.run(panel, port);
+      return transfer(delivery, buffersOf(delivery.value));
+    },
+    async clear() {
+      const resources = await stage.clear();
+      // Now, so that it is not collected on another core during someone else's trial.
+      collectGarbage();
+      return resources;
+    },
+    async cold(job) {
+      const resources = watchResources();
+      const start = performance.now();
+      await stage.set(job);
+      await stage.run(0);
+      const ms = performance.now() - start;
+      const isCode = ({ name }: PerformanceEntry): boolean =>
+        name.startsWith("http") && !name.startsWith(job.route.url);
+      return { ms, bytes: (await resources(isCode)).encodedBytes };
+    },
+  };
+}
+
+/** Typed columns are moved, not copied. Several may share one buffer. */
+function buffersOf(value: Held): ArrayBuffer[] {
+  if (typeof value === "number" || Array.isArray(value)) return [];
+  const views = Object.values(value).filter((column) => ArrayBuffer.isView(column));
+  return [...new Set(views.map((view) => view.buffer as ArrayBuffer))];
+}
