@@ -1,9 +1,7 @@
+import { medianMs } from "../race/field.ts";
 import type { Result, Sample } from "../race/report.ts";
-import { median } from "../race/statistics.ts";
 
 export const UNAVAILABLE = "unavailable";
-
-type Measure = Exclude<keyof Sample, "panelMs">;
 
 export function show(value: number | null | undefined, format: (value: number) => string): string {
   return value == null ? UNAVAILABLE : format(value);
@@ -14,9 +12,8 @@ export function finishedSamples(result: Result): Sample[] {
   return result.status === "ok" ? result.samples : [];
 }
 
-export function medianOf(result: Result, measure: Measure): number | null {
-  const values = finishedSamples(result).flatMap((sample) => sample[measure] ?? []);
-  return values.length > 0 ? median(values) : null;
+export function medianOf(result: Result, measure: Parameters<typeof medianMs>[1]): number | null {
+  return result.status === "ok" ? medianMs(result, measure) : null;
 }
 
 /** The one or two trials whose times make the median. */
@@ -31,5 +28,5 @@ export function absence(result: Result): string {
 }
 
 export function figureOf(result: Result, value: number | null | undefined, format: (value: number) => string): string {
-  return value == null || result.status !== "ok" ? absence(result) : format(value);
+  return result.status === "ok" ? show(value, format) : result.status;
 }

@@ -1,59 +1,65 @@
 import * as Plot from "@observablehq/plot";
-import type { Heat, Ratio } from "../../race/report.ts";
+import { formatRatio } from "../../race/figures.ts";
+import type { Heat, Ratio, Result } from "../../race/report.ts";
 import { colourOf } from "../colours.ts";
-import { absence, show } from "../measured.ts";
+import { show } from "../measured.ts";
 import type { Chart } from "./chart.ts";
-import { lanesPlot } from "./lanes.ts";
+import { inLane, lanesPlot } from "./lanes.ts";
 import { logTicks, ratioTick } from "./ticks.ts";
 
-const digits = (ratio: number): string => (ratio >= 100 ? ratio.toFixed(0) : ratio.toPrecision(ratio < 1 ? 2 : 3));
-const times = (ratio: number): string => `${digits(ratio)}×`;
-
-export function ratioText({ ratio, low, high }: Ratio): string {
-  return low === null || high === null ? times(ratio) : `${times(ratio)} (${digits(low)}–${digits(high)})`;
+/** A result's ratio, as a mark, as the figure beside it, and as the cells of its row. */
+function standing(
+  { contender, status }: Result,
+  ratios: Ratio[],
+): Partial<Ratio> & { figure: string; cells: string[] } {
+  if (ratios.some(({ to }) => to === contender))
+    return { ratio: 1, figure: "1×", cells: [contender, "1×", "1×", "1×"] };
+  const own = ratios.find((ratio) => ratio.contender === contender);
+  if (!own) {
+    const figure = status === "ok" ? "not ranked" : status;
+    return { figure, cells: [figure, figure, figure, figure] };
+  }
+  const [ratio = "", low, high] = [own.ratio, own.low, own.high].map((value) => show(value, formatRatio));
+  const interval = own.low === null ? "" : ` (${low}–${high})`.replaceAll("×", "");
+  return { ...own, figure: ratio + interval, cells: [own.to, ratio, low ?? "", high ?? ""] };
 }
 
-export function ratiosChart({ results, verdict }: Heat): Chart | undefined {
-  const ratios = (verdict.ratios ?? []).filter(({ ratio, contender, to }) => ratio > 0 && contender !== to);
-  const reference = ratios[0]?.to;
-  if (reference === undefined) return undefined;
-  const lanes = results.map((result, lane) => {
-    const found = ratios.find(({ contender, to }) => contender === result.contender && to === reference);
-    const isReference = result.contender === reference;
-    const own = isReference ? { ratio: 1, low: null, high: null } : found;
-    const missing = isReference ? "1×" : result.status === "ok" ? "not ranked" : absence(result);
-    return { ...own, lane, found, missing, label: result.contender, colour: colourOf(result.contender) };
-  });
-  const ends = ratios.flatMap(({ ratio, low, high }) => [ratio, low, high]).filter((end) => end !== null && end > 0);
-  const domain = [Math.min(1, ...(ends as number[])) / 1.1, Math.max(1.25, ...(ends as number[])) * 1.1] as const;
+export function ratiosChart({ results, verdict: { ratios = [], winners } }: Heat): Chart | undefined {
+  const leaders = [...new Set(ratios.map(({ to }) => to))];
+  if (leaders.length === 0) return undefined;
+  const against = leaders.length > 1 ? "the fastest of its kind, live or prepared" : "the fastest";
+  const lanes = results.map((result, lane) => ({
+    ...standing(result, ratios),
+    lane,
+    label: result.contender,
+    colour: colourOf(result.contender),
+  }));
+  // After two or three rounds an interval is thousands of times wider than the differences, and is cut off.
+  const most = Math.max(1.25, ...ratios.map(({ ratio }) => ratio));
+  const domain = [
+    Math.max(1 / 4, Math.min(1, ...ratios.map(({ ratio, low }) => low ?? ratio))) / 1.1,
+    Math.min(most * 4, Math.max(most, ...ratios.map(({ high }) => high ?? 0))) * 1.1,
+  ] as const;
   return {
     title: "How sure this is",
-    caption: `Time as a multiple of ${reference}'s, with its confidence interval. An interval that reaches 1× is a tie.`,
+    caption: `Time as a multiple of ${against}, with its confidence interval. An interval that reaches 1× is a tie.`,
     table: {
-      head: ["Contender", `Ratio to ${reference}`, "At least", "At most"],
-      rows: lanes.map(({ label, found, missing }) =>
-        found
-          ? [label, times(found.ratio), show(found.low, times), show(found.high, times)]
-          : [label, missing, missing, missing],
-      ),
+      head: ["Contender", "Against", "Ratio", "At least", "At most"],
+      textColumns: [1],
+      rows: lanes.map(({ label, cells }) => [label, ...cells]),
     },
     plot: (width) =>
       lanesPlot(
         {
           results,
-          bold: verdict.winners,
-          figures: lanes.map(({ found, missing }) => (found ? ratioText(found) : missing)),
-          x: { type: "log", domain, ticks: logTicks(...domain, Math.max(3, Math.floor(width / 90))) },
+          bold: winners,
+          figures: lanes.map(({ figure }) => figure),
+          x: { type: "log", domain, clamp: true, ticks: logTicks(...domain, Math.max(4, Math.floor(width / 80))) },
           tickFormat: ratioTick,
           laneHeight: 24,
           marks: (half) => [
-            Plot.ruleX(lanes, {
-              x: 1,
-              y1: ({ lane }) => lane - half * 1.4,
-              y2: ({ lane }) => lane + half * 1.4,
-              strokeDasharray: "2 2",
-            }),
-            Plot.ruleY(lanes, { y: "lane", x1: "low", x2: "high", stroke: "colour", strokeWidth: 2, marker: "tick" }),
+            Plot.ruleX(lanes, { x: 1, ...inLane(half * 1.35), strokeDasharray: "2 2" }),
+            Plot.ruleY(lanes, { y: "lane", x1: "low", x2: "high", stroke: "colour", strokeWidth: 2 }),
             Plot.dot(lanes, { y: "lane", x: "ratio", fill: "colour", r: 4 }),
           ],
         },

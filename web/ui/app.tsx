@@ -1,0 +1,93 @@
+import { type JSX, render } from "preact";
+import { headlineOf } from "./describe-plan.ts";
+import { QuestionDialog } from "./dialogs/question-dialog.tsx";
+import { PlanForm } from "./form/plan-form.tsx";
+import { lazy } from "./lazy.tsx";
+import { RunBar } from "./run-bar.tsx";
+import { activity } from "./state/activity.ts";
+import { followAddress } from "./state/address.ts";
+import { connectOrigins, type FindOrigin } from "./state/origin.ts";
+import { draftPlan } from "./state/plan.ts";
+import { recoverInterrupted } from "./state/race.ts";
+import { latest, sharing, showTab } from "./state/view.ts";
+import { startAudit } from "./tabs/audit-tab.tsx";
+import { Stage } from "./tabs/stage.tsx";
+import "./styles/base.css";
+import "./styles/report.css";
+import "./styles/page.css";
+import "./styles/form.css";
+import "./styles/tabs.css";
+
+const ShareDialog = lazy(async () => (await import("./dialogs/share-dialog.tsx")).ShareDialog);
+
+export async function startPage(root: HTMLElement, findOrigin: FindOrigin): Promise<void> {
+  connectOrigins(findOrigin);
+  await followAddress();
+  root.replaceChildren();
+  render(<App />, root);
+  addEventListener("drop", onDrop, { capture: true });
+  await recoverInterrupted();
+}
+
+/** The user's tables take the file. During a race nobody does, since an import would be timed along with it. */
+function onDrop(event: DragEvent): void {
+  if (!event.dataTransfer?.files.length) return;
+  event.preventDefault();
+  if (activity.value) event.stopImmediatePropagation();
+  else showTab("own");
+}
+
+function App(): JSX.Element {
+  return (
+    <>
+      <Masthead />
+      <main>
+        <RunBar />
+        <div class="columns">
+          <PlanForm />
+          <Stage />
+        </div>
+      </main>
+      <Announcement />
+      <QuestionDialog />
+      {sharing.value && <ShareDialog {...sharing.value} />}
+    </>
+  );
+}
+
+function Masthead(): JSX.Element {
+  const plan = draftPlan.value.value;
+  const isBusy = activity.value !== undefined;
+  const share = (): void => {
+    sharing.value = plan && { plan };
+  };
+  return (
+    <header class="masthead">
+      <h1>
+        <svg viewBox="0 0 32 32" aria-hidden="true">
+          <path d="M11 3c13 6 13 20 0 26L5 16zM5 16h24m-5-4 5 4-5 4" />
+        </svg>
+        Bowshot
+      </h1>
+      <p class="hint">JSON, Arrow, Flight and Parquet, raced in your own browser</p>
+      <div class="row">
+        <button type="button" class="quiet" disabled={isBusy} onClick={startAudit}>
+          Audit this machine
+        </button>
+        <button type="button" class="quiet" disabled={isBusy || !plan} onClick={share}>
+          Share the plan
+        </button>
+      </div>
+    </header>
+  );
+}
+
+/** Tells a screen reader that the race has ended, and how. Progress would be read out hundreds of times. */
+function Announcement(): JSX.Element {
+  const report = activity.value ? undefined : latest.value?.report;
+  return (
+    <p class="visually-hidden" aria-live="polite">
+      {report && headlineOf(report)}
+    </p>
+  );
+}

@@ -1,0 +1,100 @@
+import { describe, expect, it } from "vitest";
+import { CONTENDERS } from "../../contenders/list.ts";
+import { colourOf } from "../colours.ts";
+import { reportOf, result, richReport, sample, sweepReport } from "../testing/reports.ts";
+import { heatCharts, sweepCharts } from "./choose.ts";
+import { logTicks } from "./ticks.ts";
+
+const tablesOf = (charts) => Object.fromEntries(charts.filter(Boolean).map(({ title, table }) => [title, table.rows]));
+const heatTables = ({ plan, heats }) => tablesOf(heatCharts(plan, heats[0]));
+
+describe("a heat's charts", () => {
+  it("splits the median trial, whose parts add up to the median time", () => {
+    const parts = (waitMs, downloadMs, decodeMs) =>
+      sample(waitMs + downloadMs + decodeMs, { waitMs, downloadMs, decodeMs });
+    const samples = [parts(90, 5, 5), parts(10, 180, 10), parts(10, 10, 280)];
+    const tables = heatTables(reportOf({}, [{ results: [result("json", 1, { samples })] }]));
+    expect(tables["Where the time goes"]).toEqual([["json", "10 ms", "180 ms", "10 ms", "0 ms", "200 ms"]]);
+  });
+
+  it("shows what was not measured as unavailable, and a failure as failed", () => {
+    const blind = result("json", 1, {
+      wireBytes: null,
+      samples: [sample(50, { longestFrameMs: null, blockedMs: null })],
+    });
+    const failed = result("arrow", 10, { status: "failed", reason: "It broke." });
+    const tables = heatTables(reportOf({ memory: true }, [{ results: [blind, failed] }]));
+    for (const title of ["How long the page freezes", "Size on the wire", "Memory held by the result"]) {
+      expect(tables[title].map(([, ...cells]) => [...new Set(cells)])).toEqual([["unavailable"], ["failed"]]);
+    }
+  });
+
+  it("adds panels, memory, the server's peak, a timeline and cold costs only where a report has them", () => {
+    expect(Object.keys(heatTables(reportOf({}, [{ results: [result("json", 9), result("arrow", 3)] }])))).toEqual([
+      "Where the time goes",
+      "How long the page freezes",
+      "Size on the wire",
+      "How sure this is",
+      "Every sample",
+    ]);
+    const tables = heatTables(richReport());
+    expect(tables["When each of 3 panels finishes"][0]).toEqual(["json", "100 ms", "200 ms", "400 ms", "300 ms"]);
+    expect(tables["Peak memory on the server"][1]).toEqual(["arrow", "80 MB"]);
+    expect(tables["Memory held by the result"][1]).toEqual(["arrow", "8 MB"]);
+    expect(tables["Cold cost"][0]).toEqual(["json", "40 kB", "5.0 ms"]);
+    expect(tables["One trial, moment by moment"][0].slice(1)).toEqual([
+      "40 ms",
+      "160 ms",
+      "400 ms",
+      "400 ms",
+      "240 ms",
+      "400 ms",
+    ]);
+  });
+
+  it("never sets a live endpoint's ratio against prepared bytes", () => {
+    const live = (label, ms) => result(label, ms, { live: true });
+    const results = [
+      result("json", 40),
+      result("arrow", 10),
+      live("json=http://a.test/", 900),
+      live("arrow=http://a.test/", 300),
+    ];
+    const rows = heatTables(reportOf({}, [{ results }]))["How sure this is"];
+    expect(rows.map((row) => row.slice(0, 3))).toEqual([
+      ["json", "arrow", "4.0×"],
+      ["arrow", "arrow", "1×"],
+      ["json=http://a.test/", "arrow=http://a.test/", "3.0×"],
+      ["arrow=http://a.test/", "arrow=http://a.test/", "1×"],
+    ]);
+  });
+});
+
+describe("a sweep's charts", () => {
+  it("map the winners, and cut through the chosen heat", () => {
+    const tables = tablesOf(sweepCharts(sweepReport().heats, [{ rows: 100_000, link: "local" }]));
+    expect(tables["Who wins where"].slice(3)).toEqual([
+      ["100,000 rows on phone", "parquet+zstd", "2.49 s"],
+      ["100,000 rows on broadband", "parquet+zstd", "570 ms"],
+      ["100,000 rows on local", "arrow", "28 ms"],
+    ]);
+    expect(tables["Time against rows, on local"][1]).toEqual(["arrow", "0.3 ms", "28 ms"]);
+    expect(tables["Time against bandwidth, at 100,000 rows"][1]).toEqual(["arrow", "6.42 s", "1.3 s", "28 ms"]);
+  });
+
+  it("are absent for one heat", () => {
+    const { heats } = richReport();
+    expect(tablesOf(sweepCharts(heats, heats))).toEqual({});
+  });
+});
+
+it("gives each format one colour of its own, whatever its codec, thread or address", () => {
+  const families = new Set(CONTENDERS.map(({ family }) => family));
+  expect(new Set(CONTENDERS.map(({ name }) => colourOf(name))).size).toBe(families.size);
+  expect(colourOf("flechette+zstd@worker=https://a.test/json#2")).toBe(colourOf("arrow"));
+});
+
+it("puts a few round ticks on a logarithmic axis of any span", () => {
+  expect(logTicks(0.9, 12, 5)).toEqual([1, 2, 5, 10]);
+  expect(logTicks(0.5, 2e6, 4).length).toBeLessThanOrEqual(4);
+});

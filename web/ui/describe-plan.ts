@@ -1,0 +1,53 @@
+import { tableLabel } from "../../fixtures/tables/reference.ts";
+import { formatCount, formatList } from "../race/figures.ts";
+import type { Need, Plan } from "../race/plan.ts";
+import type { Report } from "../race/report.ts";
+
+export const NEED_WORDS: Record<Need, { choice: string; phrase: string; hint: string }> = {
+  open: {
+    choice: "open: the row count",
+    phrase: "only opened",
+    hint: "What most published figures measure. No value is read.",
+  },
+  first: { choice: "first: the first 100 rows", phrase: "until the first 100 rows", hint: "A grid's first screen." },
+  columns: { choice: "columns: an array a column", phrase: "as columns", hint: "What charts and arithmetic want." },
+  rows: { choice: "rows: an array of objects", phrase: "as rows", hint: "What code written for JSON expects." },
+  sql: { choice: "sql: the answer to a query", phrase: "queried with SQL", hint: "Run in DuckDB-WASM, in this page." },
+};
+
+const SHORT_COUNT = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
+
+/** `100k` for a round count, and every digit for any other. */
+export function shortCount(count: number): string {
+  return count === Number(count.toPrecision(2)) ? SHORT_COUNT.format(count).replace("K", "k") : formatCount(count);
+}
+
+/** Such as "100k rows of numeric, as rows, on local". */
+export function describePlan({ rows, table, need, links, panels, columns }: Plan): string {
+  const counts = rows.length > 2 ? `${shortCount(Math.min(...rows))} to ${shortCount(Math.max(...rows))}` : null;
+  return [
+    `${counts ?? formatList(rows.map(shortCount))} rows of ${tableLabel(table)}`,
+    columns && `${columns.length} of its columns`,
+    panels > 1 && `in ${panels} panels`,
+    NEED_WORDS[need].phrase,
+    links.length > 2 ? `on ${links.length} links` : `on ${formatList(links)}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** An estimate is good to a factor of two or three, so it is rounded hard. */
+export function describeDuration(seconds: number): string {
+  if (seconds < 55) return `about ${Math.max(5, Math.round(seconds / 5) * 5)} s`;
+  return seconds < 5400 ? `about ${Math.round(seconds / 60)} min` : `about ${Math.round(seconds / 3600)} h`;
+}
+
+export function describeDate(iso: string): string {
+  const date = new Date(iso);
+  return Number.isNaN(date.getTime()) ? iso : date.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** A whole race's answer, in one sentence. */
+export function headlineOf({ summary, heats }: Report): string {
+  return (summary ?? heats[0]?.verdict.text ?? "").split("\n", 1).join();
+}

@@ -1,0 +1,132 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { OwnTable } from "../../../fixtures/tables/reference.ts";
+import { disclosures, redactReport, type Ticked } from "../../race/disclosure.ts";
+import { formatCount } from "../../race/figures.ts";
+import type { Plan } from "../../race/plan.ts";
+import type { Report } from "../../race/report.ts";
+import { encodeShare } from "../../race/share.ts";
+import { attempt } from "../attempt.ts";
+import { CopyButton } from "../copy-button.tsx";
+import { saveHtml } from "../export/save.ts";
+import { Field, TextField, Tick } from "../form/field.tsx";
+import { Problem } from "../problem.tsx";
+import { originInfo } from "../state/origin.ts";
+import { sharing } from "../state/view.ts";
+import { useOutcome } from "../use-outcome.ts";
+import { Dialog } from "./dialog.tsx";
+import { isLoopback, parsePublicAddress, storedPublicAddress, storePublicAddress } from "./public-address.ts";
+
+async function onLookAlike(plan: Plan, { name, fingerprint }: OwnTable): Promise<Plan> {
+  const { storedProfile } = await import("../../../fixtures/own/store.ts");
+  const profile = await storedProfile(fingerprint);
+  if (!profile) throw new Error(`${name} is not in this browser, so no look-alike can be made. Drop it on the page.`);
+  return { ...plan, table: { kind: "look-alike", profile } };
+}
+
+export function ShareDialog({ plan, report }: { plan: Plan; report?: Report }): JSX.Element {
+  const own = typeof plan.table !== "string" && plan.table.kind === "own" ? plan.table : undefined;
+  const [withSamples, setWithSamples] = useState(true);
+  const [asLookAlike, setAsLookAlike] = useState(false);
+  const [ticked, setTicked] = useState<Ticked>({});
+  const [typed, setTyped] = useState(storedPublicAddress);
+  const usual = originInfo.value?.publicUrl ?? location.origin + location.pathname;
+  const address = useMemo(() => attempt(() => parsePublicAddress(typed?.trim() || usual)), [typed, usual]);
+  const lookAlike = useOutcome(async () => (own && asLookAlike ? onLookAlike(plan, own) : undefined), [asLookAlike]);
+  const sharedPlan = asLookAlike ? lookAlike?.value : plan;
+  // The samples are the real table's, and would mislead under a look-alike's name.
+  const sharedReport = withSamples && !asLookAlike ? report : undefined;
+  const link = useOutcome(
+    async () => sharedPlan && address.value && encodeShare(sharedReport ?? sharedPlan, address.value.href, ticked),
+    [sharedPlan, sharedReport, address, ticked],
+  );
+  const close = (): void => {
+    sharing.value = undefined;
+  };
+  return (
+    <Dialog title={report ? "Share this result" : "Share this plan"} onClose={close}>
+      <Field label="Link" hint={`${formatCount(link?.value?.length ?? 0)} characters. No server stores it.`}>
+        {(control) => (
+          <input
+            {...control}
+            type="text"
+            readOnly
+            value={link?.value ?? ""}
+            onClick={({ currentTarget }) => currentTarget.select()}
+          />
+        )}
+      </Field>
+      <Problem text={address.problem ?? lookAlike?.problem ?? link?.problem} />
+      {own && (
+        <Tick checked={asLookAlike} onChange={setAsLookAlike}>
+          Share a look-alike of {own.name}.{" "}
+          <span class="hint">
+            A seeded table of the same shape, which anyone can race without your file. The link then has no samples.
+          </span>
+        </Tick>
+      )}
+      {report && !asLookAlike && (
+        <Tick checked={withSamples} onChange={setWithSamples}>
+          Include the samples, so that the recipient sees your charts
+        </Tick>
+      )}
+      {sharedPlan && <Disclosed plan={sharedPlan} report={sharedReport} ticked={ticked} onTick={setTicked} />}
+      <TextField
+        label="Address of the playground that opens it"
+        placeholder={usual}
+        value={typed}
+        onInput={(text) => {
+          setTyped(text);
+          storePublicAddress(text);
+        }}
+      />
+      {address.value && isLoopback(address.value) && (
+        <p class="notice warning">
+          This link points at your own machine, so a colleague needs their own playground running to open it. Give a
+          public address above{sharedReport ? ", or send the HTML report, which opens anywhere" : ""}.
+        </p>
+      )}
+      <div class="row actions">
+        <button type="submit">Close</button>
+        {sharedReport && (
+          <button type="button" onClick={() => saveHtml(redactReport(sharedReport, ticked))}>
+            Save the HTML report
+          </button>
+        )}
+        <CopyButton label="Copy link" text={link?.value} primary />
+      </div>
+    </Dialog>
+  );
+}
+
+interface DisclosedProps {
+  plan: Plan;
+  report?: Report;
+  ticked: Ticked;
+  onTick(ticked: Ticked): void;
+}
+
+function Disclosed({ plan, report, ticked, onTick }: DisclosedProps): JSX.Element {
+  const { always, optional } = disclosures(plan, report);
+  return (
+    <div class="disclosed stack">
+      <div>
+        <h3>Whoever has the link can read</h3>
+        <ul>
+          {always.map((text) => (
+            <li key={text}>{text}</li>
+          ))}
+        </ul>
+      </div>
+      {optional.length > 0 && <h3>Left out, unless you tick it</h3>}
+      {optional.map(({ secret, label, values }) => (
+        <div key={secret}>
+          <Tick checked={ticked[secret] ?? false} onChange={(checked) => onTick({ ...ticked, [secret]: checked })}>
+            {label}
+          </Tick>
+          <pre>{values.join("\n")}</pre>
+        </div>
+      ))}
+    </div>
+  );
+}

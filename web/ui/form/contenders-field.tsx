@@ -1,0 +1,121 @@
+import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
+import { CONTENDERS, contenderInfo } from "../../contenders/list.ts";
+import { MAX_CONTENDERS } from "../../race/limits.ts";
+import { draft, editDraft } from "../state/plan.ts";
+import { Swatch } from "../swatch.tsx";
+import type { DraftEntry } from "./draft.ts";
+import { EndpointFields } from "./endpoint-fields.tsx";
+
+export function ContendersField(): JSX.Element {
+  const { contenders } = draft.value;
+  const addButton = useRef<HTMLButtonElement>(null);
+  const isFull = contenders.length >= MAX_CONTENDERS;
+  const add = (entry: DraftEntry): void => editDraft({ contenders: [...contenders, entry] });
+  const unused = CONTENDERS.find(({ name }) => !contenders.some((entry) => entry.name === name))?.name ?? "arrow";
+  return (
+    <fieldset class="field">
+      <legend>Contenders</legend>
+      <div class="contender contender-head" aria-hidden="true">
+        <span />
+        <span>Format</span>
+        <span>Codec</span>
+        <span>Worker</span>
+        <span>URL</span>
+      </div>
+      {contenders.map((entry, at) => (
+        <ContenderRow
+          key={at}
+          entry={entry}
+          number={at + 1}
+          onChange={(change) => editDraft({ contenders: contenders.with(at, { ...entry, ...change }) })}
+          onRemove={() => {
+            editDraft({ contenders: contenders.toSpliced(at, 1) });
+            if (at === contenders.length - 1) addButton.current?.focus();
+          }}
+        />
+      ))}
+      <div class="row">
+        <button
+          type="button"
+          class="quiet"
+          ref={addButton}
+          disabled={isFull}
+          onClick={() => add({ name: unused, worker: false })}
+        >
+          Add a contender
+        </button>
+        <button
+          type="button"
+          class="quiet"
+          disabled={isFull}
+          onClick={() => add({ name: "json", worker: false, url: "" })}
+        >
+          Add your endpoint
+        </button>
+      </div>
+    </fieldset>
+  );
+}
+
+interface ContenderRowProps {
+  entry: DraftEntry;
+  number: number;
+  onChange(change: Partial<DraftEntry>): void;
+  onRemove(): void;
+}
+
+function ContenderRow({ entry, number, onChange, onRemove }: ContenderRowProps): JSX.Element {
+  const { codecs, description } = contenderInfo(entry.name);
+  const rename = (name: string): void =>
+    onChange({ name, codec: contenderInfo(name).codecs.find((codec) => codec === entry.codec) });
+  return (
+    <fieldset aria-label={`Contender ${number}`}>
+      <div class="contender">
+        <Swatch contender={entry.name} />
+        <select
+          aria-label="Format"
+          title={description}
+          value={entry.name}
+          onChange={({ currentTarget }) => rename(currentTarget.value)}
+        >
+          {CONTENDERS.map(({ name, description }) => (
+            <option key={name} value={name} title={description}>
+              {name}
+            </option>
+          ))}
+        </select>
+        <select
+          aria-label="Codec"
+          value={entry.codec ?? ""}
+          onChange={({ currentTarget }) => onChange({ codec: codecs.find((codec) => codec === currentTarget.value) })}
+        >
+          <option value="">none</option>
+          {codecs.map((codec) => (
+            <option key={codec} value={codec}>
+              {codec}
+            </option>
+          ))}
+        </select>
+        <input
+          type="checkbox"
+          aria-label="In a worker"
+          title="Download and decode in a worker, off the main thread"
+          checked={entry.worker}
+          onChange={({ currentTarget }) => onChange({ worker: currentTarget.checked })}
+        />
+        <input
+          type="checkbox"
+          aria-label="From your own URL"
+          title="Load from your own endpoint"
+          checked={entry.url !== undefined}
+          onChange={({ currentTarget }) => onChange({ url: currentTarget.checked ? "" : undefined })}
+        />
+        <button type="button" class="quiet" aria-label={`Remove contender ${number}`} title="Remove" onClick={onRemove}>
+          ×
+        </button>
+      </div>
+      {entry.url !== undefined && <EndpointFields entry={entry} onChange={onChange} />}
+    </fieldset>
+  );
+}

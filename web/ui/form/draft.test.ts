@@ -1,0 +1,96 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { generateBatches } from "../../../fixtures/tables/generate.ts";
+import { propertySettings } from "../../../scripts/testing/property.ts";
+import { entriesOf } from "../../race/entries.ts";
+import { parsePlan } from "../../race/plan.ts";
+import { attempt } from "../attempt.ts";
+import { draftToPlan, planToDraft, withTable } from "./draft.ts";
+import { parseHeaderLines } from "./headers.ts";
+import { PRESETS } from "./presets.ts";
+
+const blank = planToDraft(parsePlan({}));
+const own = (rows, fields = {}) => ({
+  kind: "own",
+  name: "t",
+  fingerprint: "a".repeat(16),
+  rows,
+  columns: [],
+  ...fields,
+});
+
+describe("the form's draft", () => {
+  it("gives each endpoint only the part of a shared request that it uses", () => {
+    const contenders = ["arrow", "json=http://a.test/", { contender: "flight-sql=grpc://b.test:1", sql: "select 2" }];
+    const plan = parsePlan({ contenders, request: { body: "{}", sql: "select 1" } });
+    expect(draftToPlan(planToDraft(plan)).contenders).toEqual([
+      "arrow",
+      { contender: "json=http://a.test/", body: "{}" },
+      { contender: "flight-sql=grpc://b.test:1", sql: "select 2" },
+    ]);
+  });
+
+  it("leaves out what was typed into fields that are now hidden", () => {
+    const contenders = [
+      { name: "json", worker: false, body: "secret" },
+      { name: "json", worker: false, url: "http://a.test/", method: "GET", body: "secret", ticket: "secret" },
+    ];
+    expect(JSON.stringify(draftToPlan({ ...blank, contenders, query: "secret" }))).not.toContain("secret");
+  });
+
+  it.each([
+    [{ rows: [] }, "number of rows"],
+    [{ links: [] }, "one link"],
+    [{ contenders: [] }, "one contender"],
+    [{ contenders: [{ name: "json", worker: false, url: " " }] }, "address of your json endpoint"],
+    [{ panels: 33 }, "limit of 32"],
+  ])("names what is wrong with %j", (change, words) => {
+    expect(() => draftToPlan({ ...blank, ...change })).toThrow(words);
+  });
+
+  it("asks an own table for no more rows than it has, and a captured reply for all of them", () => {
+    const draft = { ...blank, rows: [100, 100_000], columns: ["x"] };
+    expect(withTable(draft, own(5000))).toMatchObject({ rows: [100], columns: undefined });
+    expect(withTable(draft, own(50)).rows).toEqual([50]);
+    expect(withTable(draft, own(5000, { captured: { bytes: 1, liveMs: 1 } })).rows).toEqual([5000]);
+  });
+});
+
+describe.each(PRESETS)("the preset $title", ({ plan: input }) => {
+  const plan = parsePlan(input);
+
+  it("includes compressed JSON, and passes through the form unchanged", () => {
+    expect(entriesOf(plan).some(({ info, codec }) => info.family === "json" && codec)).toBe(true);
+    expect(draftToPlan(planToDraft(plan))).toEqual(plan);
+  });
+
+  it("asks only for columns that its table has", () => {
+    const [batch] = generateBatches(plan.table, 1, 1);
+    expect(batch.schema.names).toEqual(expect.arrayContaining(plan.columns ?? []));
+  });
+});
+
+describe("typed headers", () => {
+  it("are read as people paste them", () => {
+    const text = "\r\n Authorization:  Bearer a:b \r\nX-Team:blue\n\n";
+    expect(parseHeaderLines(text, "a.test")).toEqual({ authorization: "Bearer a:b", "x-team": "blue" });
+  });
+
+  it("name a faulty line without quoting it", () => {
+    expect(() => parseHeaderLines("a: b\nBearer secret", "a.test")).toThrow(
+      /^Line 2 of the headers for a\.test(?!.*secret)/,
+    );
+  });
+
+  it("fuzz: are either valid for fetch or refused with a sentence", () => {
+    const lines = fc.array(
+      fc.tuple(fc.string({ maxLength: 4 }), fc.string({ unit: "binary" })).map((pair) => pair.join(":")),
+    );
+    const property = fc.property(lines, (typed) => {
+      const { value, problem } = attempt(() => parseHeaderLines(typed.join("\n"), "a.test"));
+      if (value) new Headers(value);
+      else expect(problem).toMatch(/^Line \d+ of the headers/);
+    });
+    fc.assert(property, propertySettings());
+  });
+});

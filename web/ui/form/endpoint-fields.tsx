@@ -1,0 +1,72 @@
+import type { JSX } from "preact";
+import { contenderInfo } from "../../contenders/list.ts";
+import { hostOf } from "../../race/entries.ts";
+import { attempt } from "../attempt.ts";
+import { headerLines, setHeaderLines } from "../state/plan.ts";
+import { type DraftEntry, requestFields } from "./draft.ts";
+import { Field, TextField } from "./field.tsx";
+
+const TEXT_FIELDS = [
+  { field: "body", label: "Body", placeholder: '{"limit": {rows}}' },
+  { field: "sql", label: "SQL", placeholder: "select * from orders limit {rows}" },
+  { field: "ticket", label: "Ticket", placeholder: "orders" },
+] as const;
+
+interface EndpointFieldsProps {
+  entry: DraftEntry;
+  onChange(change: Partial<DraftEntry>): void;
+}
+
+export function EndpointFields({ entry, onChange }: EndpointFieldsProps): JSX.Element {
+  const fields = requestFields(entry);
+  const host = attempt(() => hostOf(entry)).value;
+  const isFlight = contenderInfo(entry.name).family === "flight";
+  return (
+    <div class="endpoint stack">
+      <TextField
+        label="Address"
+        hint="{table} and {rows} are filled in, here and below."
+        placeholder={isFlight ? "grpc://localhost:31337" : "https://example.com/rows?limit={rows}"}
+        value={entry.url}
+        onInput={(url) => onChange({ url })}
+      />
+      {fields.includes("method") && (
+        <Field label="Method">
+          {(control) => (
+            <select
+              {...control}
+              value={entry.method ?? ""}
+              onChange={({ currentTarget }) =>
+                onChange({ method: (currentTarget.value || undefined) as DraftEntry["method"] })
+              }
+            >
+              <option value="">GET, or POST with a body</option>
+              <option>GET</option>
+              <option>POST</option>
+              <option>PUT</option>
+            </select>
+          )}
+        </Field>
+      )}
+      {TEXT_FIELDS.filter(({ field }) => fields.includes(field)).map(({ field, ...words }) => (
+        <TextField
+          key={field}
+          {...words}
+          lines={2}
+          value={entry[field]}
+          onInput={(text) => onChange({ [field]: text })}
+        />
+      ))}
+      {host && (
+        <TextField
+          label="Headers"
+          hint={`One a line, sent to ${host} alone. They never enter a link, a report or storage.`}
+          placeholder="Authorization: Bearer …"
+          lines={2}
+          value={headerLines.value.get(host)}
+          onInput={(text) => setHeaderLines(host, text)}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useId } from "preact/hooks";
+
+interface FieldProps {
+  label: string;
+  hint?: ComponentChildren;
+  /** Draws the control, which takes these attributes. */
+  children: (control: { id: string; "aria-describedby"?: string }) => JSX.Element;
+}
+
+export function Field({ label, hint, children }: FieldProps): JSX.Element {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {children({ id, "aria-describedby": hint ? `${id}-hint` : undefined })}
+      {hint && (
+        <p id={`${id}-hint`} class="hint">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+interface TextFieldProps extends Omit<FieldProps, "children"> {
+  value: string | undefined;
+  placeholder?: string;
+  /** More than one makes it a text area. */
+  lines?: number;
+  onInput(text: string): void;
+}
+
+/** For addresses, code and secrets, which the browser must neither correct nor remember. */
+export function TextField({ value = "", placeholder, lines = 1, onInput, ...field }: TextFieldProps): JSX.Element {
+  const text = {
+    value,
+    placeholder,
+    spellcheck: false,
+    autocomplete: "off",
+    autocapitalize: "off",
+    onInput: (event: { currentTarget: { value: string } }) => onInput(event.currentTarget.value),
+  } as const;
+  return (
+    <Field {...field}>
+      {(control) =>
+        lines > 1 ? <textarea rows={lines} {...control} {...text} /> : <input type="text" {...control} {...text} />
+      }
+    </Field>
+  );
+}
+
+interface TickProps {
+  checked: boolean;
+  onChange(checked: boolean): void;
+  children: ComponentChildren;
+}
+
+export function Tick({ checked, onChange, children }: TickProps): JSX.Element {
+  return (
+    <label class="tick">
+      <input type="checkbox" checked={checked} onChange={({ currentTarget }) => onChange(currentTarget.checked)} />
+      <span>{children}</span>
+    </label>
+  );
+}

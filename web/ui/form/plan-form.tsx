@@ -1,0 +1,164 @@
+import type { JSX } from "preact";
+import { LINK_PRESETS, parseLink } from "../../../edge-proxy/link.ts";
+import { TABLE_DESCRIPTIONS, TABLE_NAMES } from "../../../fixtures/tables/names.ts";
+import { type TableReference, tableLabel } from "../../../fixtures/tables/reference.ts";
+import { formatCount, parseCount } from "../../race/figures.ts";
+import { NEEDS, type Need } from "../../race/plan.ts";
+import { NEED_WORDS, shortCount } from "../describe-plan.ts";
+import { activity } from "../state/activity.ts";
+import { draft, editDraft } from "../state/plan.ts";
+import { runDraft } from "../state/race.ts";
+import { showTab } from "../state/view.ts";
+import { Chips } from "./chips.tsx";
+import { ContendersField } from "./contenders-field.tsx";
+import { withTable } from "./draft.ts";
+import { Field, TextField } from "./field.tsx";
+import { MoreSettings } from "./more-settings.tsx";
+import { PresetField } from "./preset-field.tsx";
+
+export const PLAN_FORM_ID = "plan";
+const USUAL_ROWS = [100, 1e3, 1e4, 1e5, 1e6];
+
+export function PlanForm(): JSX.Element {
+  return (
+    <form
+      id={PLAN_FORM_ID}
+      class="panel plan"
+      aria-label="Plan"
+      noValidate
+      onSubmit={(event) => {
+        event.preventDefault();
+        runDraft();
+      }}
+    >
+      <fieldset class="stack" disabled={activity.value !== undefined}>
+        <PresetField />
+        <TableField />
+        <RowsField />
+        <NeedField />
+        <LinksField />
+        <ContendersField />
+        <MoreSettings />
+      </fieldset>
+    </form>
+  );
+}
+
+function describeTable(table: TableReference): string {
+  if (typeof table === "string") return TABLE_DESCRIPTIONS[table];
+  return table.kind === "own"
+    ? `${formatCount(table.rows)} rows of ${table.columns.length} columns`
+    : `${table.profile.columns.length} seeded columns, shaped like someone's own table`;
+}
+
+function TableField(): JSX.Element {
+  const { table } = draft.value;
+  const hint = (
+    <>
+      {describeTable(table)}.{" "}
+      <button type="button" class="quiet" onClick={() => showTab("own")}>
+        Use your own
+      </button>
+    </>
+  );
+  const choose = (value: string): void => {
+    draft.value = withTable(draft.value, TABLE_NAMES.find((name) => name === value) ?? table);
+  };
+  return (
+    <Field label="Table" hint={hint}>
+      {(control) => (
+        <select
+          {...control}
+          value={typeof table === "string" ? table : ""}
+          onChange={({ currentTarget }) => choose(currentTarget.value)}
+        >
+          {typeof table !== "string" && <option value="">{tableLabel(table)}</option>}
+          {TABLE_NAMES.map((name) => (
+            <option key={name} value={name}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+function RowsField(): JSX.Element {
+  const { table, rows } = draft.value;
+  const all = typeof table !== "string" && table.kind === "own" ? table.rows : undefined;
+  return (
+    <Chips
+      legend="Rows"
+      hint="Tick several to find where the answer flips."
+      usual={all === undefined ? USUAL_ROWS : [...USUAL_ROWS.filter((count) => count < all), all]}
+      chosen={rows}
+      label={(count) => (count === all ? `all ${shortCount(count)}` : shortCount(count))}
+      order={(a, b) => a - b}
+      parse={parseCount}
+      other={{ label: "Another number of rows", placeholder: "other" }}
+      onChange={(chosen) => editDraft({ rows: chosen })}
+    />
+  );
+}
+
+function NeedField(): JSX.Element {
+  const { need, query } = draft.value;
+  return (
+    <>
+      <Field label="What your code needs" hint={NEED_WORDS[need].hint}>
+        {(control) => (
+          <select
+            {...control}
+            value={need}
+            onChange={({ currentTarget }) => editDraft({ need: currentTarget.value as Need })}
+          >
+            {NEEDS.map((name) => (
+              <option key={name} value={name}>
+                {NEED_WORDS[name].choice}
+              </option>
+            ))}
+          </select>
+        )}
+      </Field>
+      {need === "sql" && (
+        <TextField
+          label="Query"
+          hint="The table is named t. Left empty, the query reads every column."
+          placeholder="select count(*) from t"
+          lines={3}
+          value={query}
+          onInput={(text) => editDraft({ query: text })}
+        />
+      )}
+    </>
+  );
+}
+
+const bandwidthOf = (link: string): number => parseLink(link)?.bitsPerSecond ?? Number.MAX_SAFE_INTEGER;
+
+function describeLinks(links: string[]): string {
+  const presets = links.filter((link) => Object.hasOwn(LINK_PRESETS, link));
+  if (presets.length > 0) return `${presets.map((link) => `${link} is ${LINK_PRESETS[link]}`).join(", ")}.`;
+  return links.includes("local") ? "local is no network at all. Tick your users' too." : "Bandwidth and round trip.";
+}
+
+function LinksField(): JSX.Element {
+  const { links } = draft.value;
+  return (
+    <Chips
+      legend="Link"
+      hint={describeLinks(links)}
+      usual={[...Object.keys(LINK_PRESETS), "local"]}
+      chosen={links}
+      label={(link) => link}
+      order={(a, b) => bandwidthOf(b) - bandwidthOf(a)}
+      parse={(text) => {
+        parseLink(text);
+        return text.toLowerCase().replaceAll(" ", "");
+      }}
+      other={{ label: "Another link", placeholder: "25mbit/40ms" }}
+      onChange={(chosen) => editDraft({ links: chosen })}
+    />
+  );
+}

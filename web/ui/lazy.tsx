@@ -1,0 +1,18 @@
+import type { ComponentType, JSX } from "preact";
+import { Problem } from "./problem.tsx";
+import { useOutcome } from "./use-outcome.ts";
+
+/** A component whose code is fetched when it is first shown, which keeps it off the first screen. */
+export function lazy<Props extends object>(load: () => Promise<ComponentType<Props>>): (props: Props) => JSX.Element {
+  let Loaded: ComponentType<Props> | undefined;
+  return (props) => {
+    const outcome = useOutcome(async () => {
+      Loaded = await load();
+    }, []);
+    if (Loaded) return <Loaded {...props} />;
+    if (!outcome) return <p class="hint">Loading…</p>;
+    return (
+      <Problem text={`This part of the page did not load (${outcome.problem}). Check your connection, then reload.`} />
+    );
+  };
+}

@@ -1,0 +1,111 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Heat, Report } from "../../race/report.ts";
+import { linkPhrase } from "../../race/wording.ts";
+import { CopyButton } from "../copy-button.tsx";
+import { shortCount } from "../describe-plan.ts";
+import { saveHtml, saveJson, saveMarkdown, saveSvg } from "../export/save.ts";
+import { Field } from "../form/field.tsx";
+import { Grid } from "../sql/grid.tsx";
+import { type Preview, sharing } from "../state/view.ts";
+import { HeatSection, Provenance, type Side, SweepSection } from "./sections.tsx";
+import { TakeHome } from "./take-home.tsx";
+
+interface ReportViewProps {
+  /** The last is the one that is shared and exported. */
+  sides: Side[];
+  preview?: Preview;
+}
+
+export function ReportView({ sides, preview }: ReportViewProps): JSX.Element {
+  const { report } = sides.at(-1) as Side;
+  const [chosen, setChosen] = useState<Heat>();
+  const heat = chosen && report.heats.includes(chosen) ? chosen : mostTelling(report);
+  const through = useMemo(() => (heat ? [heat] : []), [heat]);
+  if (!heat) return <p class="panel">This report has no heats: its race was stopped before the first.</p>;
+  const isSweep = report.heats.length > 1;
+  const actions = <Actions report={report} heat={heat} />;
+  return (
+    <>
+      {isSweep && (
+        <section class="panel report">
+          <h2 class="visually-hidden">The whole race</h2>
+          <SweepSection sides={sides} through={through}>
+            {actions}
+            <HeatPicker heats={report.heats} heat={heat} onChoose={setChosen} />
+          </SweepSection>
+        </section>
+      )}
+      <section class="panel report">
+        <h2 class={isSweep ? undefined : "visually-hidden"}>{isSweep ? "One heat, up close" : "Verdict"}</h2>
+        <HeatSection sides={sides} place={heat}>
+          {!isSweep && actions}
+        </HeatSection>
+      </section>
+      <TakeHome plan={report.plan} heat={heat} />
+      {preview && (
+        <section class="panel stack">
+          <h2>The first rows</h2>
+          <Grid columns={preview.columns} rows={preview.rows} label="The first rows" />
+        </section>
+      )}
+      <Provenance sides={sides} />
+    </>
+  );
+}
+
+/** The first of the heats with the most rows, among those that have a winner. */
+function mostTelling({ heats }: Report): Heat | undefined {
+  const decided = heats.filter(({ verdict }) => verdict.winners.length > 0);
+  return decided.toSorted((a, b) => b.rows - a.rows)[0] ?? heats[0];
+}
+
+function Actions({ report, heat }: { report: Report; heat: Heat }): JSX.Element {
+  const exports = { JSON: saveJson, Markdown: saveMarkdown, SVG: saveSvg, HTML: saveHtml };
+  const share = (): void => {
+    sharing.value = { plan: report.plan, report };
+  };
+  return (
+    <div class="row report-actions">
+      <button type="button" onClick={share}>
+        Share
+      </button>
+      <CopyButton label="Copy the verdict" text={report.summary ?? heat.verdict.text} />
+      <div class="row exports">
+        <span class="hint">Export</span>
+        {Object.entries(exports).map(([format, save]) => (
+          <button
+            key={format}
+            type="button"
+            class="quiet"
+            aria-label={`Export ${format}`}
+            onClick={() => save(report, heat)}
+          >
+            {format}
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function HeatPicker({ heats, heat, onChoose }: { heats: Heat[]; heat: Heat; onChoose(heat: Heat): void }): JSX.Element {
+  return (
+    <Field label="Heat to look at" hint="The curves below pass through it, and its own charts follow them.">
+      {(control) => (
+        <select
+          {...control}
+          class="heat-picker"
+          value={heats.indexOf(heat)}
+          onChange={({ currentTarget }) => onChoose(heats[Number(currentTarget.value)] ?? heat)}
+        >
+          {heats.map(({ rows, link }, at) => (
+            <option key={at} value={at}>
+              {shortCount(rows)} rows {linkPhrase(link)}
+            </option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}

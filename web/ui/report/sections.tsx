@@ -1,0 +1,128 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Heat, Report } from "../../race/report.ts";
+import { heatTable } from "../../race/report-table.ts";
+import { environmentPhrase } from "../../race/wording.ts";
+import { type ChartSlots, heatCharts, type Place, sweepCharts } from "../charts/choose.ts";
+import { SIMULATED_NETWORK } from "../simulated.ts";
+import { ChartFigure } from "./chart-figure.tsx";
+import { Figures } from "./figure-table.tsx";
+import { HeatVerdict, SweepVerdict } from "./verdict.tsx";
+
+/** One report, or one of two that stand side by side. */
+export interface Side {
+  report: Report;
+  /** Whose it is, unless it is the reader's own and stands alone. */
+  owner?: string;
+}
+
+function Abreast({
+  sides,
+  children,
+}: {
+  sides: Side[];
+  children: (side: Side, at: number) => ComponentChildren;
+}): JSX.Element {
+  return (
+    <div class="sides">
+      {sides.map((side, at) => (
+        <div key={at} class="stack">
+          {children(side, at)}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** Each kind of chart in a row of its own, on one scale. */
+function Charts({ sides, slots }: { sides: Side[]; slots: ChartSlots[] }): JSX.Element {
+  const kinds = Math.max(...slots.map((charts) => charts.length));
+  const rows = Array.from({ length: kinds }, (_, kind) => slots.map((charts) => charts[kind]));
+  return (
+    <>
+      {rows.map((charts, kind) => {
+        const extent = Math.max(...charts.map((chart) => chart?.extent ?? 0));
+        return (
+          charts.some(Boolean) && (
+            <Abreast key={kind} sides={sides}>
+              {({ owner }, at) => charts[at] && <ChartFigure chart={charts[at]} extent={extent} owner={owner} />}
+            </Abreast>
+          )
+        );
+      })}
+    </>
+  );
+}
+
+interface SectionProps {
+  sides: Side[];
+  /** Shown between the verdict and its charts. */
+  children?: ComponentChildren;
+}
+
+export function SweepSection({ sides, through, children }: SectionProps & { through: Place[] }): JSX.Element {
+  const slots = useMemo(() => sides.map(({ report }) => sweepCharts(report.heats, through)), [sides, through]);
+  return (
+    <>
+      <Abreast sides={sides}>{(side) => <SweepVerdict {...side} />}</Abreast>
+      {children}
+      <Charts sides={sides} slots={slots} />
+    </>
+  );
+}
+
+export function HeatSection({ sides, place, children }: SectionProps & { place: Place }): JSX.Element {
+  const heats = sides.map(
+    ({ report }) =>
+      report.heats.find((heat) => heat === place) ??
+      report.heats.find(({ rows, link }) => rows === place.rows && link === place.link),
+  );
+  const slots = useMemo(
+    () => sides.map(({ report }, at) => (heats[at] ? heatCharts(report.plan, heats[at]) : [])),
+    [sides, place],
+  );
+  return (
+    <>
+      <Abreast sides={sides}>
+        {(side, at) =>
+          heats[at] ? (
+            <HeatVerdict {...side} heat={heats[at]} />
+          ) : (
+            <p class="hint">{side.owner}: this heat was not run.</p>
+          )
+        }
+      </Abreast>
+      {children}
+      <Charts sides={sides} slots={slots} />
+      {sides.map(({ owner }, at) => heats[at] && <AllFigures key={at} heat={heats[at]} owner={owner} />)}
+    </>
+  );
+}
+
+function AllFigures({ heat, owner }: { heat: Heat; owner?: string }): JSX.Element | null {
+  const [head, ...rows] = heatTable(heat);
+  if (!head) return null;
+  return (
+    <div class="chart">
+      <div>
+        <h3>All the figures {owner && <span class="tag">{owner}</span>}</h3>
+        <p class="hint">Medians. Equal checksums mean equal values. A p95 needs 20 rounds.</p>
+      </div>
+      <Figures label="All the figures" table={{ head, rows }} />
+    </div>
+  );
+}
+
+export function Provenance({ sides }: { sides: Side[] }): JSX.Element {
+  return (
+    <div class="provenance hint">
+      {sides.map(({ report, owner }) => (
+        <p key={owner}>
+          {owner && `${owner}: `}
+          {environmentPhrase(report.environment)}.
+        </p>
+      ))}
+      {sides.some(({ report }) => report.environment.network === "simulated") && <p>{SIMULATED_NETWORK}</p>}
+    </div>
+  );
+}

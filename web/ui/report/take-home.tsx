@@ -1,0 +1,34 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { familyOf, finishers } from "../../race/field.ts";
+import type { Plan } from "../../race/plan.ts";
+import type { Heat } from "../../race/report.ts";
+import { lazy } from "../lazy.tsx";
+
+const UseThis = lazy(async () => (await import("../take-home/use-this.tsx")).UseThis);
+
+export function TakeHome({ plan, heat }: { plan: Plan; heat: Heat }): JSX.Element | null {
+  const [chosen, setChosen] = useState<string>();
+  const usable = finishers(heat).flatMap((result) => (familyOf(result) === "bytes" ? [] : result.contender));
+  const contender = usable.find((label) => label === chosen) ?? heat.verdict.winners[0] ?? usable[0];
+  if (contender === undefined) return null;
+  return (
+    <section class="panel stack">
+      <div class="row">
+        <h2>Use this</h2>
+        <select
+          aria-label="Contender to use"
+          value={contender}
+          onChange={({ currentTarget }) => setChosen(currentTarget.value)}
+        >
+          {usable.map((label) => (
+            <option key={label} value={label}>
+              {label}
+            </option>
+          ))}
+        </select>
+      </div>
+      <UseThis plan={plan} contender={contender} />
+    </section>
+  );
+}

@@ -1,0 +1,91 @@
+import type { JSX } from "preact";
+import { formatBytes, formatMs } from "../../race/figures.ts";
+import type { Heat, Report } from "../../race/report.ts";
+import { heatAbsences } from "../../race/report-table.ts";
+import { Swatch } from "../swatch.tsx";
+
+const FLAG_LABELS: Record<NonNullable<Heat["flags"]>[number], string> = {
+  "hidden-tab": "Tab was hidden",
+  noisy: "Noisy machine",
+  stopped: "Stopped early",
+};
+
+interface VerdictProps {
+  report: Report;
+  owner?: string;
+}
+
+/** A verdict has one sentence a line. The first stands alone; the rest are what to know before acting on it. */
+function Sentences({ text }: { text: string }): JSX.Element {
+  const [headline, ...notes] = text.split("\n");
+  return (
+    <>
+      <p class="headline">{headline}</p>
+      {notes.length > 0 && (
+        <ul class="notes">
+          {notes.map((note) => (
+            <li key={note}>{note}</li>
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}
+
+function Flags({ heats }: { heats: Heat[] }): JSX.Element {
+  const flags = [...new Set(heats.flatMap((heat) => heat.flags ?? []))];
+  return (
+    <>
+      {flags.map((flag) => (
+        <span key={flag} class="tag warning">
+          {FLAG_LABELS[flag]}
+        </span>
+      ))}
+    </>
+  );
+}
+
+export function SweepVerdict({ report: { heats, summary }, owner }: VerdictProps): JSX.Element {
+  return (
+    <div class="stack verdict">
+      <div class="row">
+        {owner && <span class="tag">{owner}</span>}
+        <span class="eyebrow">{heats.length === 1 ? "One heat" : `Across ${heats.length} heats`}</span>
+        <Flags heats={heats} />
+      </div>
+      <Sentences text={summary ?? heats[0]?.verdict.text ?? ""} />
+    </div>
+  );
+}
+
+export function HeatVerdict({ report, heat, owner }: VerdictProps & { heat: Heat }): JSX.Element {
+  const { winners, text } = heat.verdict;
+  const { table } = report.plan;
+  const captured = typeof table !== "string" && table.kind === "own" ? table.captured : undefined;
+  return (
+    <div class="stack verdict">
+      <div class="row">
+        {owner && <span class="tag">{owner}</span>}
+        <span class="eyebrow">{["No winner", "Winner"][winners.length] ?? "Tie"}</span>
+        {winners.map((winner) => (
+          <span key={winner} class="winner">
+            <Swatch contender={winner} /> {winner}
+          </span>
+        ))}
+        <Flags heats={[heat]} />
+      </div>
+      <Sentences text={text} />
+      {heatAbsences(heat).map((absence) => (
+        <p key={absence} class="notice error">
+          {absence}
+        </p>
+      ))}
+      {captured && (
+        <p class="notice">
+          Live, your endpoint took {formatMs(captured.liveMs)} to send this reply of {formatBytes(captured.bytes)},
+          once. That includes its server and your real network, so it stands apart and is not ranked.
+        </p>
+      )}
+    </div>
+  );
+}

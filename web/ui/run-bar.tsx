@@ -1,0 +1,66 @@
+import type { JSX } from "preact";
+import { estimateSeconds } from "../race/estimate.ts";
+import { formatCount, formatList } from "../race/figures.ts";
+import { describeDuration, describePlan } from "./describe-plan.ts";
+import { PLAN_FORM_ID } from "./form/plan-form.tsx";
+import { Marker } from "./marker.tsx";
+import { activity, progress } from "./state/activity.ts";
+import { nextRace } from "./state/plan.ts";
+
+const counted = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export function RunBar(): JSX.Element {
+  const running = activity.value;
+  return (
+    <section class="run-bar" aria-label="Run">
+      {/* One button for both, so that the keyboard's focus stays on it. */}
+      <button
+        type={running ? "button" : "submit"}
+        form={PLAN_FORM_ID}
+        class={running ? "run" : "run primary"}
+        disabled={running && !running.stop}
+        onClick={() => running?.stop?.()}
+      >
+        {running ? "Stop" : "Run race"}
+      </button>
+      <div class="run-status">{running ? <Progress /> : <NextRace />}</div>
+      <Marker moving={running !== undefined} />
+    </section>
+  );
+}
+
+function Progress(): JSX.Element {
+  const { text, done } = progress.value;
+  return (
+    <>
+      <p class="run-progress">{text}</p>
+      <progress aria-label="Progress" value={done} />
+    </>
+  );
+}
+
+function NextRace(): JSX.Element {
+  const { value, problem } = nextRace.value;
+  if (!value) {
+    return (
+      <p class="run-problem" role="status">
+        {problem}
+      </p>
+    );
+  }
+  const { plan, hosts } = value;
+  const heats = plan.rows.length * plan.links.length;
+  const calls = hosts.map(({ host, requests }) => `${counted(requests, "request")} to ${host}`);
+  const facts = [
+    counted(plan.contenders.length, "contender"),
+    heats > 1 && counted(heats, "heat"),
+    describeDuration(estimateSeconds(plan)),
+    calls.length > 0 && `up to ${formatList(calls)}`,
+  ];
+  return (
+    <>
+      <p>{describePlan(plan)}</p>
+      <p class="hint">{facts.filter(Boolean).join(" · ")}</p>
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import type { Audit, PageDriver, RaceOptions } from "../../race/events.ts";
+import type { Plan } from "../../race/plan.ts";
+import type { Report } from "../../race/report.ts";
+import { whileTiming } from "./activity.ts";
+import { findOrigin } from "./origin.ts";
+
+/** The one path from a plan to a report, for a person and for a program. */
+export async function racePlan(
+  plan: Plan,
+  { simulated, ...options }: Omit<RaceOptions, "base"> & { simulated?: boolean },
+): Promise<Report> {
+  const [{ base }, { runRace }] = await Promise.all([
+    findOrigin(plan.table, { simulated }),
+    import("../../race/run.ts"),
+  ]);
+  return runRace(plan, { ...options, base });
+}
+
+export async function auditMachine(signal?: AbortSignal): Promise<Audit> {
+  const [{ base }, { runAudit }] = await Promise.all([findOrigin("numeric"), import("../../race/audit.ts")]);
+  return runAudit({ base, signal });
+}
+
+const DRIVEN = "A program is driving this page";
+
+/** Asks nothing, stores nothing and draws only the marker. */
+export const driver: PageDriver = {
+  race: (plan, options) => whileTiming(DRIVEN, {}, () => racePlan(plan, options)),
+  audit: () => whileTiming(DRIVEN, {}, auditMachine),
+};

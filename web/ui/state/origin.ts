@@ -1,0 +1,25 @@
+import { signal } from "@preact/signals";
+import type { OriginInfo } from "../../../fixtures/origin/protocol.ts";
+import type { TableReference } from "../../../fixtures/tables/reference.ts";
+
+export type FindOrigin = (
+  table: TableReference,
+  options?: { simulated?: boolean },
+) => Promise<{ base: string; info: OriginInfo }>;
+
+/** Which origins there are is the entry point's knowledge, which it hands over with `connectOrigins`. */
+export let findOrigin: FindOrigin;
+
+/** The origin that serves the built-in tables, once it has answered. */
+export const originInfo = signal<OriginInfo>();
+
+export function connectOrigins(find: FindOrigin): void {
+  findOrigin = find;
+  find("numeric").then(
+    ({ info }) => {
+      originInfo.value = info;
+    },
+    // A shared result shows without any origin. Run asks again, and then says what is missing.
+    () => undefined,
+  );
+}

@@ -1,0 +1,60 @@
+import { batch, signal } from "@preact/signals";
+import type { Row } from "../../client/types.ts";
+import type { Plan } from "../../race/plan.ts";
+import type { Report } from "../../race/report.ts";
+import { planToDraft } from "../form/draft.ts";
+import { draft } from "./plan.ts";
+
+export type Tab = "result" | "own" | "sql" | "flight" | "runs" | "audit";
+export const STAGE_ID = "stage";
+
+export interface Notice {
+  kind: "error" | "warning" | "info";
+  text: string;
+  action?: { label: string; run(): void };
+}
+
+export interface Preview {
+  columns: string[];
+  rows: Row[];
+}
+
+/** A report that this page did not just make. */
+export interface Opened {
+  report: Report;
+  from: "sender" | "file" | "past";
+  /** Why its plan cannot be run as it is. */
+  incomplete?: string;
+}
+
+export const tab = signal<Tab>("result");
+export const notice = signal<Notice>();
+export const latest = signal<{ report: Report; preview?: Preview }>();
+export const opened = signal<Opened>();
+/** What the Share dialog is open for. */
+export const sharing = signal<{ plan: Plan; report?: Report }>();
+
+export function showTab(next: Tab): void {
+  tab.value = next;
+  // On a narrow screen the tabs lie below the form, and on a wide one they may have been scrolled past.
+  const stage = document.getElementById(STAGE_ID);
+  const top = stage?.getBoundingClientRect().top ?? 0;
+  if (top < 0 || top > innerHeight / 2) stage?.scrollIntoView();
+}
+
+export function loadPlan(plan: Plan): void {
+  draft.value = planToDraft(plan);
+  if (plan.cpuSlowdown === 1) return;
+  const text = `This plan slows the CPU ${plan.cpuSlowdown}×, which only bowshot bench can do. Here it runs at full speed.`;
+  notice.value = { kind: "warning", text };
+}
+
+export function openReport(report: Opened): void {
+  batch(() => {
+    notice.value = undefined;
+    latest.value = undefined;
+    opened.value = report;
+    loadPlan(report.report.plan);
+  });
+  showTab("result");
+}

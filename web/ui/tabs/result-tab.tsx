@@ -1,0 +1,91 @@
+import { computed } from "@preact/signals";
+import type { JSX } from "preact";
+import type { Plan } from "../../race/plan.ts";
+import { describeDate } from "../describe-plan.ts";
+import { planToDraft } from "../form/draft.ts";
+import { lazy } from "../lazy.tsx";
+import { activity, headlines } from "../state/activity.ts";
+import { runDraft } from "../state/race.ts";
+import { latest, loadPlan, type Opened, opened } from "../state/view.ts";
+import { Welcome } from "./welcome.tsx";
+
+const ReportView = lazy(async () => (await import("../report/report-view.tsx")).ReportView);
+
+const OWNERS: Record<Opened["from"], { tag: string; sentence: string }> = {
+  sender: { tag: "Sender's", sentence: "These are the sender's results, as their link tells them, from" },
+  file: { tag: "Imported", sentence: "These results are imported, and were measured on" },
+  past: { tag: "Earlier", sentence: "This is your earlier run, from" },
+};
+
+const sides = computed(() => [
+  ...(opened.value ? [{ report: opened.value.report, owner: OWNERS[opened.value.from].tag }] : []),
+  ...(latest.value ? [{ report: latest.value.report, owner: opened.value && "Yours, now" }] : []),
+]);
+
+export function ResultTab(): JSX.Element {
+  if (activity.value) return <UnderWay />;
+  if (sides.value.length === 0) return <Welcome />;
+  return (
+    <>
+      {opened.value && <OpenedBanner {...opened.value} />}
+      <ReportView sides={sides.value} preview={latest.value?.preview} />
+    </>
+  );
+}
+
+function UnderWay(): JSX.Element {
+  return (
+    <section class="panel stack under-way">
+      <h2>Watch the marker</h2>
+      <p>
+        The dot beside the progress bar moves with every frame. When it stops, a contender has frozen the page, as it
+        would for your users.
+      </p>
+      <p class="hint">Nothing else draws during a trial, so the charts come at the end. Keep this tab in front.</p>
+      {headlines.value.length > 0 && (
+        <ol class="notes">
+          {headlines.value.map((text, at) => (
+            <li key={at}>{text}</li>
+          ))}
+        </ol>
+      )}
+    </section>
+  );
+}
+
+/** Field order and the two ways of writing a request do not make plans differ. */
+function planKey(plan: Plan): string {
+  const sorted = (_: string, value: unknown): unknown =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value;
+  return JSON.stringify([planToDraft(plan), plan.cpuSlowdown], sorted);
+}
+
+function OpenedBanner({ report, from, incomplete }: Opened): JSX.Element {
+  const mine = latest.value?.report;
+  const runSame = (): void => {
+    loadPlan(report.plan);
+    runDraft();
+  };
+  const close = (): void => {
+    opened.value = undefined;
+  };
+  return (
+    <div class="notice banner">
+      <p>
+        {OWNERS[from].sentence} {describeDate(report.environment.date)}, in {report.environment.browser}.{" "}
+        {mine ? "Yours stand beside them." : (incomplete ?? "Run the same plan to see both side by side.")}{" "}
+        {mine && planKey(mine.plan) !== planKey(report.plan) && <strong>The two plans differ.</strong>}
+      </p>
+      <div class="row">
+        {!incomplete && (
+          <button type="button" onClick={runSame}>
+            Run the same plan
+          </button>
+        )}
+        <button type="button" class="quiet" onClick={close}>
+          {mine ? "Show only mine" : "Close"}
+        </button>
+      </div>
+    </div>
+  );
+}
