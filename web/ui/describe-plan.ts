@@ -11,7 +11,7 @@ export const NEED_WORDS: Record<Need, { choice: string; phrase: string; hint: st
   },
   first: { choice: "first: the first 100 rows", phrase: "until the first 100 rows", hint: "A grid's first screen." },
   columns: { choice: "columns: an array a column", phrase: "as columns", hint: "What charts and arithmetic want." },
-  rows: { choice: "rows: an array of objects", phrase: "as rows", hint: "What code written for JSON expects." },
+  rows: { choice: "rows: an array of objects", phrase: "as row objects", hint: "What code written for JSON expects." },
   sql: { choice: "sql: the answer to a query", phrase: "queried with SQL", hint: "Run in DuckDB-WASM, in this page." },
 };
 
@@ -30,7 +30,9 @@ export function describePlan({ rows, table, need, links, panels, columns }: Plan
     columns && `${columns.length} of its columns`,
     panels > 1 && `in ${panels} panels`,
     NEED_WORDS[need].phrase,
-    links.length > 2 ? `on ${links.length} links` : `on ${formatList(links)}`,
+    links.length > 2
+      ? `on ${links.length} links`
+      : `on ${formatList(links.map((link) => (link === "local" ? "the local link" : link)))}`,
   ]
     .filter(Boolean)
     .join(", ");

@@ -8,19 +8,18 @@ const TRAVEL_PX = 72;
  * Moved by script on every frame, so that it stops whenever the main thread does. A CSS animation would run on
  * the compositor, and glide through a freeze.
  */
-export function Marker({ moving }: { moving: boolean }): JSX.Element {
+export function Marker(): JSX.Element {
   const dot = useRef<HTMLSpanElement>(null);
   useLayoutEffect(() => {
-    if (!moving) return;
     let frame = requestAnimationFrame(function move(now) {
       const along = 1 - Math.abs(1 - (2 * (now % SWING_MS)) / SWING_MS);
       dot.current?.style.setProperty("transform", `translateX(${(along * TRAVEL_PX).toFixed(1)}px)`);
       frame = requestAnimationFrame(move);
     });
     return () => cancelAnimationFrame(frame);
-  }, [moving]);
+  }, []);
   return (
-    <div class="marker" data-moving={moving} title="During a race this moves, and stops whenever the page is frozen.">
+    <div class="marker">
       <span class="hint">Main thread</span>
       <span class="marker-track">
         <span class="marker-dot" ref={dot} />

@@ -24,7 +24,7 @@ export function RunBar(): JSX.Element {
         {running ? "Stop" : "Run race"}
       </button>
       <div class="run-status">{running ? <Progress /> : <NextRace />}</div>
-      <Marker moving={running !== undefined} />
+      {running && <Marker />}
     </section>
   );
 }

@@ -88,7 +88,7 @@ export function coldChart(heat: Heat): Chart {
 export function memoryChart(heat: Heat): Chart {
   return barChart(heat, {
     title: "Memory held by the result",
-    caption: "Measured in an extra trial, where the browser can tell.",
+    caption: "What the page must keep for as long as it shows the data, where the browser can tell.",
     quantities: [{ label: "Held", unit: "bytes", of: (result) => result.heldBytes }],
   });
 }

@@ -4,6 +4,7 @@ import { colourOf } from "../colours.ts";
 import { reportOf, result, richReport, sample, sweepReport } from "../testing/reports.ts";
 import { heatCharts, sweepCharts } from "./choose.ts";
 import { logTicks } from "./ticks.ts";
+import { winnersMap } from "./winners-map.ts";
 
 const tablesOf = (charts) => Object.fromEntries(charts.filter(Boolean).map(({ title, table }) => [title, table.rows]));
 const heatTables = ({ plan, heats }) => tablesOf(heatCharts(plan, heats[0]));
@@ -72,7 +73,8 @@ describe("a heat's charts", () => {
 
 describe("a sweep's charts", () => {
   it("map the winners, and cut through the chosen heat", () => {
-    const tables = tablesOf(sweepCharts(sweepReport().heats, [{ rows: 100_000, link: "local" }]));
+    const { heats } = sweepReport();
+    const tables = tablesOf([winnersMap(heats), ...sweepCharts(heats, [{ rows: 100_000, link: "local" }])]);
     expect(tables["Who wins where"].slice(3)).toEqual([
       ["100,000 rows on phone", "parquet+zstd", "2.49 s"],
       ["100,000 rows on broadband", "parquet+zstd", "570 ms"],
@@ -84,7 +86,7 @@ describe("a sweep's charts", () => {
 
   it("are absent for one heat", () => {
     const { heats } = richReport();
-    expect(tablesOf(sweepCharts(heats, heats))).toEqual({});
+    expect(tablesOf([winnersMap(heats), ...sweepCharts(heats, heats)])).toEqual({});
   });
 });
 

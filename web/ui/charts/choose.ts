@@ -8,7 +8,6 @@ import { panelsChart, samplesChart } from "./spread.ts";
 import { bandwidthSweepChart, rowsSweepChart } from "./sweep.ts";
 import { timePartsChart } from "./time-parts.ts";
 import { timelineChart } from "./timeline.ts";
-import { winnersMap } from "./winners-map.ts";
 
 /** A kind of chart keeps its place whether or not a report has it, so that two reports line up. */
 export type ChartSlots = (Chart | undefined)[];
@@ -16,10 +15,9 @@ export type ChartSlots = (Chart | undefined)[];
 /** Which heat of a race. */
 export type Place = Pick<Heat, "rows" | "link">;
 
-/** The charts across heats, cut through the given ones. */
+/** The curves across heats, cut through the given ones. */
 export function sweepCharts(heats: Heat[], through: Place[]): ChartSlots {
   return [
-    winnersMap(heats),
     ...[...new Set(through.map(({ link }) => link))].map((link) => rowsSweepChart(heats, link)),
     ...[...new Set(through.map(({ rows }) => rows))].map((rows) => bandwidthSweepChart(heats, rows)),
   ];

@@ -1,7 +1,8 @@
 import { plot } from "@observablehq/plot";
 import type { Chart } from "./chart.ts";
 
-export const CHART_FONT = 'system-ui, -apple-system, "Segoe UI", "Liberation Sans", sans-serif';
+export const CHART_FONT =
+  '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif';
 
 export function drawChart(chart: Chart, width: number, extent?: number): SVGSVGElement {
   const options = chart.plot(Math.max(width, chart.minWidth ?? 0), extent);

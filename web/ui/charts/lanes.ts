@@ -65,7 +65,8 @@ export function lanesPlot(lanes: Lanes, width: number): Plot.PlotOptions {
       stacked ? null : Plot.gridX({ ticks: lanes.x.ticks ?? ticks }),
       Plot.axisX({
         ticks: lanes.x.ticks ?? ticks,
-        tickFormat: lanes.tickFormat,
+        // As a `tickFormat`, Plot would leave some ticks of a logarithmic axis unlabelled.
+        text: lanes.tickFormat,
         tickSize: 4,
         label: null,
         fillOpacity: 0.75,

@@ -1,7 +1,7 @@
 import * as Plot from "@observablehq/plot";
 
 /** An estimate that holds for the widest common system fonts at the charts' size. */
-export const CHARACTER_WIDTH = 6.9;
+export const CHARACTER_WIDTH = 6.6;
 const LINE_HEIGHT = 19;
 const MAX_LABEL_LENGTH = 36;
 

@@ -10,7 +10,7 @@ import { bandwidthTick, logTicks, msTick } from "./ticks.ts";
 
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "cross", "star", "wye"] as const;
 const DASHES = [undefined, "6 3", "2 3", "8 3 2 3"];
-const MARGIN = { marginLeft: 56, marginRight: 8, marginBottom: 38 };
+const MARGIN = { marginLeft: 56, marginRight: 8, marginBottom: 42 };
 
 /** A heat's place along a logarithmic axis. */
 interface Stop {
@@ -52,11 +52,18 @@ function sweepChart(title: string, caption: string, stops: Stop[]): Chart | unde
         width,
         height: key.height + 280,
         marginTop: key.height,
-        x: { type: "log", inset: 32, label: null, ticks: [...named.keys()], tickFormat: (x) => named.get(x) },
-        y: { type: "log", domain, label: null, ticks, tickFormat: msTick, tickSize: 0 },
+        x: { type: "log", inset: 32, label: null },
+        y: { type: "log", domain, label: null },
         marks: [
           key.marks,
-          Plot.gridY({ ticks }),
+          Plot.gridY(ticks),
+          Plot.axisY(ticks, { text: msTick, tickSize: 0, fillOpacity: 0.75 }),
+          Plot.axisX([...named.keys()], {
+            text: (x) => named.get(x),
+            lineHeight: 1.2,
+            fillOpacity: 0.75,
+            strokeOpacity: 0.4,
+          }),
           series.map(({ points, colour, symbol, dash }) => [
             Plot.line(points, { x: "x", y: "ms", stroke: colour, strokeWidth: 1.75, strokeDasharray: dash }),
             Plot.dot(points, { x: "x", y: "ms", fill: colour, symbol, r: 4 }),

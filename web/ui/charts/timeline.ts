@@ -63,7 +63,8 @@ export function timelineChart({ results }: Heat): Chart | undefined {
     });
   return {
     title: "One trial, moment by moment",
-    caption: "A streaming reader decodes while the bytes arrive. One that waits for them all works, and freezes, last.",
+    caption:
+      "A streaming reader decodes while the bytes arrive. The others wait for the last byte, then hold the page.",
     extent,
     table: {
       head: ["Contender", ...HEAD],

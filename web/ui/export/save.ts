@@ -2,6 +2,7 @@ import { reportToMarkdown } from "../../race/markdown.ts";
 import type { Heat, Report } from "../../race/report.ts";
 import { environmentPhrase } from "../../race/wording.ts";
 import { heatCharts, sweepCharts } from "../charts/choose.ts";
+import { winnersMap } from "../charts/winners-map.ts";
 import { saveFile } from "../save-file.ts";
 import { reportToHtml } from "./html.tsx";
 import { chartsToSvg } from "./svg.ts";
@@ -26,6 +27,8 @@ export function saveHtml(report: Report): void {
 export function saveSvg(report: Report, heat: Heat): void {
   const { heats, plan, summary = "", environment } = report;
   const sentences = [summary, heat.verdict.text, `${environmentPhrase(environment)}.`].join("\n").split("\n");
-  const charts = [...sweepCharts(heats, [heat]), ...heatCharts(plan, heat)].filter((chart) => chart !== undefined);
+  const charts = [winnersMap(heats), ...sweepCharts(heats, [heat]), ...heatCharts(plan, heat)].filter(
+    (chart) => chart !== undefined,
+  );
   save(report, "svg", "image/svg+xml", chartsToSvg(sentences, charts));
 }

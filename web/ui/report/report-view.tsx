@@ -5,7 +5,6 @@ import { linkPhrase } from "../../race/wording.ts";
 import { CopyButton } from "../copy-button.tsx";
 import { shortCount } from "../describe-plan.ts";
 import { saveHtml, saveJson, saveMarkdown, saveSvg } from "../export/save.ts";
-import { Field } from "../form/field.tsx";
 import { Grid } from "../sql/grid.tsx";
 import { type Preview, sharing } from "../state/view.ts";
 import { HeatSection, Provenance, type Side, SweepSection } from "./sections.tsx";
@@ -30,9 +29,12 @@ export function ReportView({ sides, preview }: ReportViewProps): JSX.Element {
       {isSweep && (
         <section class="panel report">
           <h2 class="visually-hidden">The whole race</h2>
-          <SweepSection sides={sides} through={through}>
+          <SweepSection
+            sides={sides}
+            through={through}
+            picker={<HeatPicker heats={report.heats} heat={heat} onChoose={setChosen} />}
+          >
             {actions}
-            <HeatPicker heats={report.heats} heat={heat} onChoose={setChosen} />
           </SweepSection>
         </section>
       )}
@@ -66,7 +68,7 @@ function Actions({ report, heat }: { report: Report; heat: Heat }): JSX.Element 
     sharing.value = { plan: report.plan, report };
   };
   return (
-    <div class="row report-actions">
+    <div class="row">
       <button type="button" onClick={share}>
         Share
       </button>
@@ -91,21 +93,18 @@ function Actions({ report, heat }: { report: Report; heat: Heat }): JSX.Element 
 
 function HeatPicker({ heats, heat, onChoose }: { heats: Heat[]; heat: Heat; onChoose(heat: Heat): void }): JSX.Element {
   return (
-    <Field label="Heat to look at" hint="The curves below pass through it, and its own charts follow them.">
-      {(control) => (
-        <select
-          {...control}
-          class="heat-picker"
-          value={heats.indexOf(heat)}
-          onChange={({ currentTarget }) => onChoose(heats[Number(currentTarget.value)] ?? heat)}
-        >
-          {heats.map(({ rows, link }, at) => (
-            <option key={at} value={at}>
-              {shortCount(rows)} rows {linkPhrase(link)}
-            </option>
-          ))}
-        </select>
-      )}
-    </Field>
+    <label class="notice row">
+      <strong>Everything below is for</strong>
+      <select
+        value={heats.indexOf(heat)}
+        onChange={({ currentTarget }) => onChoose(heats[Number(currentTarget.value)] ?? heat)}
+      >
+        {heats.map(({ rows, link }, at) => (
+          <option key={at} value={at}>
+            {shortCount(rows)} rows {linkPhrase(link)}
+          </option>
+        ))}
+      </select>
+    </label>
   );
 }

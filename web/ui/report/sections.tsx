@@ -1,12 +1,13 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Heat, Report } from "../../race/report.ts";
-import { heatTable } from "../../race/report-table.ts";
 import { environmentPhrase } from "../../race/wording.ts";
 import { type ChartSlots, heatCharts, type Place, sweepCharts } from "../charts/choose.ts";
+import { winnersMap } from "../charts/winners-map.ts";
 import { SIMULATED_NETWORK } from "../simulated.ts";
 import { ChartFigure } from "./chart-figure.tsx";
 import { Figures } from "./figure-table.tsx";
+import { summaryTable } from "./summary-table.ts";
 import { HeatVerdict, SweepVerdict } from "./verdict.tsx";
 
 /** One report, or one of two that stand side by side. */
@@ -60,12 +61,21 @@ interface SectionProps {
   children?: ComponentChildren;
 }
 
-export function SweepSection({ sides, through, children }: SectionProps & { through: Place[] }): JSX.Element {
+interface SweepSectionProps extends SectionProps {
+  through: Place[];
+  /** Shown between the map and the curves. */
+  picker?: ComponentChildren;
+}
+
+export function SweepSection({ sides, through, children, picker }: SweepSectionProps): JSX.Element {
+  const maps = useMemo(() => sides.map(({ report }) => [winnersMap(report.heats)]), [sides]);
   const slots = useMemo(() => sides.map(({ report }) => sweepCharts(report.heats, through)), [sides, through]);
   return (
     <>
       <Abreast sides={sides}>{(side) => <SweepVerdict {...side} />}</Abreast>
       {children}
+      <Charts sides={sides} slots={maps} />
+      {picker}
       <Charts sides={sides} slots={slots} />
     </>
   );
@@ -99,16 +109,16 @@ export function HeatSection({ sides, place, children }: SectionProps & { place: 
   );
 }
 
-function AllFigures({ heat, owner }: { heat: Heat; owner?: string }): JSX.Element | null {
-  const [head, ...rows] = heatTable(heat);
-  if (!head) return null;
+function AllFigures({ heat, owner }: { heat: Heat; owner?: string }): JSX.Element {
   return (
     <div class="chart">
       <div>
-        <h3>All the figures {owner && <span class="tag">{owner}</span>}</h3>
-        <p class="hint">Medians. Equal checksums mean equal values. A p95 needs 20 rounds.</p>
+        <h3>In figures {owner && <span class="tag">{owner}</span>}</h3>
+        <p class="hint">
+          Equal checksums mean equal values. A p95 needs 20 rounds. Encoding was done beforehand, outside every sample.
+        </p>
       </div>
-      <Figures label="All the figures" table={{ head, rows }} />
+      <Figures label="In figures" table={summaryTable(heat)} />
     </div>
   );
 }

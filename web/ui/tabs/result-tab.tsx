@@ -12,8 +12,8 @@ import { Welcome } from "./welcome.tsx";
 const ReportView = lazy(async () => (await import("../report/report-view.tsx")).ReportView);
 
 const OWNERS: Record<Opened["from"], { tag: string; sentence: string }> = {
-  sender: { tag: "Sender's", sentence: "These are the sender's results, as their link tells them, from" },
-  file: { tag: "Imported", sentence: "These results are imported, and were measured on" },
+  sender: { tag: "Sender's", sentence: "These results are the sender's, not measured here. They are from" },
+  file: { tag: "Imported", sentence: "These results are imported. They are from" },
   past: { tag: "Earlier", sentence: "This is your earlier run, from" },
 };
 
