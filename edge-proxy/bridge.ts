@@ -6,7 +6,7 @@ import { encodeFrame, splitFrames } from "./frames.ts";
 import { overwrite } from "./headers.ts";
 import { MAX_STREAMS_PER_CLIENT } from "./limits.ts";
 import { upstreamAt } from "./location.ts";
-import { callMetadata } from "./metadata.ts";
+import { callMetadata, isCredential } from "./metadata.ts";
 import { readRequestBody, TOO_LARGE } from "./request-body.ts";
 import {
   INVALID_ARGUMENT,
@@ -74,6 +74,7 @@ export function createBridge(options: BridgeOptions): Hono {
     if (method === "DoGet" && !ticket) return malformed(method);
 
     const headers = callMetadata(context.req.raw.headers);
+    const callers = new Headers(headers);
     const decision = authorize ? await authorize({ context, upstream: name, method, headers, messages, ticket }) : true;
     const permission = decision === true ? {} : decision;
     if (!permission || typeof permission !== "object") {
@@ -85,7 +86,7 @@ export function createBridge(options: BridgeOptions): Hono {
       name,
       upstream: upstreams[name] as Upstream,
       call: { method, headers, body: sent },
-      holdsCredentials: headers.get("authorization") !== (context.req.header("authorization") ?? null),
+      holdsCredentials: [...headers].some(([header, value]) => callers.get(header) !== value && isCredential(header)),
       lifetime,
     });
   }

@@ -6,7 +6,7 @@ import { fromNodeHeaders } from "./headers.node.ts";
 import { overwrite } from "./headers.ts";
 import { CONNECT_TIMEOUT_MS, IDLE_CONNECTION_MS, STREAM_WINDOW_BYTES } from "./limits.ts";
 import { parseGrpcAddress } from "./location.ts";
-import { withoutToken } from "./metadata.ts";
+import { isCredential, withoutToken } from "./metadata.ts";
 import {
   INTERNAL,
   PERMISSION_DENIED,
@@ -39,7 +39,7 @@ export function grpcUpstream(url: string, options: GrpcUpstreamOptions = {}): Up
     throw new Error(`${shown} is not a Flight server's address. Write grpc://HOST:PORT or grpc+tls://HOST:PORT.`);
   }
   const held = new Headers(options.headers);
-  const hideToken = held.has("authorization") ? withoutToken : (headers: Headers): Headers => headers;
+  const hideToken = [...held.keys()].some(isCredential) ? withoutToken : (headers: Headers): Headers => headers;
   const sessions = new Http2SessionManager(
     `${address.tls ? "https" : "http"}://${address.host}:${address.port}`,
     { pingIntervalMs: PING_INTERVAL_MS, idleConnectionTimeoutMs: IDLE_CONNECTION_MS },

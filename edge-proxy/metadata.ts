@@ -52,3 +52,8 @@ function hasStandardDetails(trailers: Headers): boolean {
 export function withoutToken(headers: Headers): Headers {
   return without(headers, /^(authorization|auth-token-bin)$/);
 }
+
+/** Other headers, such as a tenant's name, may be added to a call whose caller logs in for itself. */
+export function isCredential(header: string): boolean {
+  return /auth|token|key|secret|password|cookie/.test(header);
+}

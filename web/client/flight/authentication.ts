@@ -27,19 +27,19 @@ export function withToken(token: NonNullable<FlightClientOptions["token"]>): Aut
     }
     return { authorization: `Bearer ${value.trim().replace(/^bearer +/i, "")}` };
   };
-  // Calls that were refused together share one refresh, because a refresh token may be good for only one.
-  let refresh: { of: string | undefined; proof: Promise<Proof> } | undefined;
-  return (operation, refused) => {
-    if (!refused) return unlessAborted(ask(false), operation.signal);
-    if (!refresh || refresh.of !== refused.authorization) {
-      const proof = ask(true);
-      refresh = { of: refused.authorization, proof };
-      const forget = (): void => {
-        if (refresh?.proof === proof) refresh = undefined;
-      };
-      proof.then(forget, forget);
+  // Calls that began before a refresh share it, because a refresh token may be good for only one.
+  let latest: { proof?: Promise<Proof> } = {};
+  const epochs = new WeakMap<Proof, typeof latest>();
+  return async (operation, refused) => {
+    const epoch = (refused && epochs.get(refused)) ?? latest;
+    if (refused) {
+      epoch.proof ??= ask(true).finally(() => {
+        latest = {};
+      });
     }
-    return unlessAborted(refresh.proof, operation.signal);
+    const proof = await unlessAborted(epoch.proof ?? ask(false), operation.signal);
+    epochs.set(proof, epoch);
+    return proof;
   };
 }
 

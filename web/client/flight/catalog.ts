@@ -1,4 +1,4 @@
-import { tableFromIPC } from "apache-arrow";
+import { readRows } from "../index.ts";
 import type { Row } from "../types.ts";
 import { optionalSchema } from "./ipc-message.ts";
 import { pack } from "./messages.ts";
@@ -7,8 +7,7 @@ import type { CallOptions, FlightClient } from "./types.ts";
 
 /** Flight SQL's lists, each of which is a flight with columns that the specification fixes. */
 export function catalogCalls(read: FlightClient["read"]): Pick<FlightClient, "catalogs" | "schemas" | "tables"> {
-  const rowsOf = async (command: Uint8Array, options?: CallOptions): Promise<Row[]> =>
-    (await tableFromIPC(read({ command }, options))).toArray();
+  const rowsOf = (command: Uint8Array, options?: CallOptions): Promise<Row[]> => readRows(read({ command }, options));
 
   return {
     async catalogs(options) {

@@ -59,7 +59,7 @@ export function createFlightClient(address: string | URL, settings: FlightClient
       during(beginOperation(settings, options), async (operation) => {
         const messages = [encode(FlightDescriptorSchema, descriptorMessage(descriptor))];
         const reply = await onlyReply(session({ method: "GetSchema", messages }, operation));
-        return decodeSchema(headerOf(decode(SchemaResultSchema, reply).schema));
+        return decodeSchema(headerOf(decode(SchemaResultSchema, reply).schema)).schema;
       }),
 
     doAction: async (type, body, options) =>
@@ -76,13 +76,13 @@ export function createFlightClient(address: string | URL, settings: FlightClient
       const statement = await during(beginOperation(settings, options), (operation) =>
         prepare(session, sql, operation),
       );
-      const { schema, parameterSchema, close, run } = statement;
-      return {
-        schema,
-        parameterSchema,
-        close,
-        query: (params, call) => source(call, (reading) => run(reading, params)),
-      };
+      const { schemas, close, run } = statement;
+      try {
+        return { ...schemas(), close, query: (params, call) => source(call, (reading) => run(reading, params)) };
+      } catch (error) {
+        await close().catch(() => undefined);
+        throw error;
+      }
     },
   };
 }

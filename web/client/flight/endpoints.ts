@@ -1,7 +1,7 @@
 import { FlightError, hasCode } from "./error.ts";
 import { readFlightData } from "./flight-data.ts";
 import type { Flight } from "./flight-info.ts";
-import { headerOf, type IpcMessage } from "./ipc-message.ts";
+import type { IpcMessage } from "./ipc-message.ts";
 import { merge } from "./merge.ts";
 import { encode } from "./messages.ts";
 import type { Operation } from "./operation.ts";
@@ -35,7 +35,7 @@ export async function* readTicket(
 }
 
 export async function* readFlight(reading: Reading, flight: Flight): AsyncGenerator<IpcMessage> {
-  const { endpoints, ordered, schema } = flight;
+  const { endpoints, ordered, schemaHeader } = flight;
   const { session, operation } = reading;
   const messages =
     endpoints.length === 1
@@ -50,7 +50,8 @@ export async function* readFlight(reading: Reading, flight: Flight): AsyncGenera
     yield message;
   }
   // The stream's own schema comes first: a server may send other types than it announced, as with dictionaries.
-  if (isEmpty && schema.length > 0) yield { kind: "schema", header: headerOf(schema), body: [] };
+  const header = isEmpty && schemaHeader();
+  if (header) yield { kind: "schema", header, body: [] };
 }
 
 /** Tries an endpoint's locations in turn, until one begins to answer. */

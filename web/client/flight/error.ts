@@ -56,7 +56,9 @@ export function checkStatus(trailers: Headers, httpStatus?: number): void {
 /** gRPC asks that a badly encoded message be kept, where `decodeURIComponent` would throw. */
 function percentDecode(text: string): string {
   const bytes = text.replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
-  return new TextDecoder().decode(Uint8Array.from(bytes, (character) => character.charCodeAt(0)));
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(
+    Uint8Array.from(bytes, (character) => character.charCodeAt(0)),
+  );
 }
 
 /** gRPC's table for a reply that an HTTP server gave in the gRPC server's place. */

@@ -1,6 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { Table } from "apache-arrow";
-import { encapsulate, type IpcMessage, messagesOf, optionalSchema } from "./ipc-message.ts";
+import { headerOf, messagesOf, optionalSchema } from "./ipc-message.ts";
 import { decode, encode, pack, toBytes } from "./messages.ts";
 import type { Operation } from "./operation.ts";
 import {
@@ -16,11 +16,12 @@ import type { Descriptor, Endpoint, FlightInfo } from "./types.ts";
 
 const { CMD, PATH } = FlightDescriptor_DescriptorType;
 
-/** What reading a flight takes. Its schema stays encoded, because only an empty result needs it. */
+/** What reading a flight takes. */
 export interface Flight {
   endpoints: Endpoint[];
   ordered: boolean;
-  schema: Uint8Array;
+  /** The flatbuffer of the announced schema, which only an empty result needs. */
+  schemaHeader(): Uint8Array | undefined;
 }
 
 export function descriptorMessage(descriptor: Descriptor): FlightDescriptor {
@@ -44,14 +45,16 @@ export function toFlight({ endpoint, ordered, schema }: FlightInfoMessage): Flig
     ticket: ticket?.ticket ?? new Uint8Array(),
     locations: location.map(({ uri }) => uri),
   }));
-  return { endpoints, ordered, schema };
+  return { endpoints, ordered, schemaHeader: () => (schema.length > 0 ? headerOf(schema) : undefined) };
 }
 
 export function toFlightInfo(message: FlightInfoMessage): FlightInfo {
   const { type, cmd, path } = message.flightDescriptor ?? create(FlightDescriptorSchema);
   const known = (count: bigint): number | undefined => (count < 0 ? undefined : Number(count));
+  const { endpoints, ordered } = toFlight(message);
   return {
-    ...toFlight(message),
+    endpoints,
+    ordered,
     descriptor: type === CMD ? { command: cmd } : { path },
     schema: optionalSchema(message.schema),
     totalRecords: known(message.totalRecords),
@@ -60,6 +63,5 @@ export function toFlightInfo(message: FlightInfoMessage): FlightInfo {
 }
 
 export function fromFlightInfo({ endpoints, ordered, schema }: FlightInfo): Flight {
-  const encoded = schema && encapsulate((messagesOf(new Table(schema))[0] as IpcMessage).header);
-  return { endpoints, ordered, schema: encoded ?? new Uint8Array() };
+  return { endpoints, ordered, schemaHeader: () => schema && messagesOf(new Table(schema))[0]?.header };
 }

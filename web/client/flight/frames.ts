@@ -24,8 +24,7 @@ export async function* readFrames(chunks: AsyncIterable<Uint8Array>): AsyncGener
   let trailers: Headers | undefined;
   for await (const chunk of chunks) {
     queue.push(chunk);
-    while (queue.length >= (frame?.length ?? PREFIX_BYTES)) {
-      if (trailers) throw protocolError("it goes on after its trailers");
+    while (!trailers && queue.length >= (frame?.length ?? PREFIX_BYTES)) {
       if (!frame) {
         frame = readPrefix(join(queue.take(PREFIX_BYTES)));
         continue;
@@ -35,6 +34,7 @@ export async function* readFrames(chunks: AsyncIterable<Uint8Array>): AsyncGener
       else yield payload;
       frame = undefined;
     }
+    if (trailers && queue.length > 0) throw protocolError("it goes on after its trailers");
   }
   if (frame || queue.length > 0) {
     throw new FlightError("unavailable", "The stream broke in the middle of a message, so the result is incomplete.");

@@ -1,5 +1,9 @@
-import { Message, RecordBatchStreamWriter, type Schema, Table } from "apache-arrow";
-import { protocolError } from "./error.ts";
+import { RecordBatchStreamWriter, type Schema, type Table } from "apache-arrow";
+import { Fault } from "../fault.ts";
+import { Flat, viewOf } from "../ipc/flatbuffer.ts";
+import { CONTINUATION } from "../ipc/message.ts";
+import { readSchema, type WireSchema } from "../ipc/schema.ts";
+import { FlightError, protocolError } from "./error.ts";
 import type { Pieces } from "./pieces.ts";
 
 /** One message of Arrow IPC, as Flight carries it: a flatbuffer and a body, with no framing of their own. */
@@ -10,25 +14,27 @@ export interface IpcMessage {
 }
 
 const KINDS = [undefined, "schema", "dictionary", "batch"] as const;
-// In a stream, each flatbuffer follows 0xFFFFFFFF and its own length, and is padded to 8 bytes.
-const CONTINUATION = -1;
 export const END_OF_STREAM = Uint8Array.of(255, 255, 255, 255, 0, 0, 0, 0);
 
+/** A Message is: version, kind of header, header, length of the body. */
 export function readHeader(header: Uint8Array): { kind: IpcMessage["kind"]; bodyLength: number } {
-  try {
-    const view = new DataView(header.buffer, header.byteOffset, header.length);
-    const table = view.getUint32(0, true);
-    const vtable = table - view.getInt32(table, true);
-    const offsetOf = (field: number): number =>
-      4 + 2 * field < view.getUint16(vtable, true) ? view.getUint16(vtable + 4 + 2 * field, true) : 0;
-    const kind = KINDS[offsetOf(1) && view.getUint8(table + offsetOf(1))];
-    const bodyLength = offsetOf(3) && Number(view.getBigInt64(table + offsetOf(3), true));
-    if (kind && bodyLength >= 0) return { kind, bodyLength };
-  } catch {}
-  throw protocolError("a message is not an Arrow schema or batch");
+  return namingFaults(() => {
+    const message = Flat.root(header);
+    const [kind, bodyLength] = [KINDS[message.byte(1)], message.long(3)];
+    if (!kind || bodyLength < 0) throw protocolError("a message is not an Arrow schema or batch");
+    return { kind, bodyLength };
+  });
 }
 
-/** A header as it stands in an IPC stream. */
+function namingFaults<T>(read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    throw error instanceof Fault ? new FlightError("internal", `The server's reply ${error.message}`) : error;
+  }
+}
+
+/** A header as it stands in an IPC stream: after a marker and its own length, and padded to 8 bytes. */
 export function encapsulate(header: Uint8Array): Uint8Array {
   const padded = Math.ceil(header.length / 8) * 8;
   const framed = new Uint8Array(8 + padded);
@@ -40,22 +46,25 @@ export function encapsulate(header: Uint8Array): Uint8Array {
 /** The flatbuffer of an encapsulated message. Before Arrow 0.15 there was no marker, and some servers still omit it. */
 export function headerOf(encapsulated: Uint8Array): Uint8Array {
   if (encapsulated.length < 8) throw protocolError("a schema is cut short");
-  const view = new DataView(encapsulated.buffer, encapsulated.byteOffset, encapsulated.length);
+  const view = viewOf(encapsulated);
   const start = view.getInt32(0, true) === CONTINUATION ? 8 : 4;
   return encapsulated.subarray(start, start + view.getUint32(start - 4, true));
 }
 
-export function decodeSchema(header: Uint8Array): Schema {
-  if (readHeader(header).kind !== "schema") throw protocolError("a batch stands where a schema belongs");
-  return Message.decode(header).header() as Schema;
+export function decodeSchema(header: Uint8Array): WireSchema {
+  return namingFaults(() => {
+    const schema = readHeader(header).kind === "schema" && Flat.root(header).table(2);
+    if (!schema) throw protocolError("something else stands where a schema belongs");
+    return readSchema(schema);
+  });
 }
 
 /** The schema in a field that a server may leave empty. */
 export function optionalSchema(encapsulated: Uint8Array): Schema | undefined {
-  return encapsulated.length > 0 ? decodeSchema(headerOf(encapsulated)) : undefined;
+  return encapsulated.length > 0 ? decodeSchema(headerOf(encapsulated)).schema : undefined;
 }
 
-export function messagesOf(table: Table = new Table()): IpcMessage[] {
+export function messagesOf(table: Table): IpcMessage[] {
   const messages: IpcMessage[] = [];
   let rest: Uint8Array = RecordBatchStreamWriter.writeAll(table).toUint8Array(true);
   while (rest.length > END_OF_STREAM.length) {

@@ -19,8 +19,7 @@ import { allReplies, onlyReply, type Session } from "./session.ts";
 import type { SqlParameters } from "./types.ts";
 
 export interface Statement {
-  schema: Schema | undefined;
-  parameterSchema: Schema | undefined;
+  schemas(): { schema: Schema | undefined; parameterSchema: Schema | undefined };
   run(reading: Reading, params: SqlParameters | undefined): AsyncGenerator<IpcMessage>;
   close(): Promise<void>;
 }
@@ -30,7 +29,6 @@ export async function prepare(session: Session, query: string, preparing: Operat
   const messages = [encode(ActionSchema, { type: "CreatePreparedStatement", body })];
   const result = decode(ResultSchema, await onlyReply(session({ method: "DoAction", messages }, preparing)));
   const created = unpack(ActionCreatePreparedStatementResultSchema, result.body);
-  const parameterSchema = optionalSchema(created.parameterSchema);
   let handle = created.preparedStatementHandle;
   let isBound = false;
   let closing: Promise<void> | undefined;
@@ -39,7 +37,7 @@ export async function prepare(session: Session, query: string, preparing: Operat
 
   async function* run(reading: Reading, params: SqlParameters = []): AsyncGenerator<IpcMessage> {
     const { operation } = reading;
-    const table = parameterTable(params, parameterSchema);
+    const table = parameterTable(params, optionalSchema(created.parameterSchema));
     const earlier = lastRun;
     // An operation's signal fires when it ends, however it ends.
     const ended = unlessAborted(new Promise(() => undefined), operation.signal).catch(() => undefined);
@@ -52,8 +50,8 @@ export async function prepare(session: Session, query: string, preparing: Operat
     } else if (isBound) {
       throw new TypeError("The statement ran with parameters before, and would reuse them. Give them again.");
     }
-    const flight = toFlight(await askFlightInfo(session, { command: commandOf(handle) }, operation));
-    yield* readFlight(reading, { ...flight, schema: flight.schema.length > 0 ? flight.schema : created.datasetSchema });
+    const info = await askFlightInfo(session, { command: commandOf(handle) }, operation);
+    yield* readFlight(reading, toFlight(info.schema.length > 0 ? info : { ...info, schema: created.datasetSchema }));
   }
 
   /** It has a deadline of its own, because a statement is closed after a cancel too. */
@@ -67,7 +65,14 @@ export async function prepare(session: Session, query: string, preparing: Operat
     return closing;
   }
 
-  return { schema: optionalSchema(created.datasetSchema), parameterSchema, run, close };
+  return {
+    schemas: () => ({
+      schema: optionalSchema(created.datasetSchema),
+      parameterSchema: optionalSchema(created.parameterSchema),
+    }),
+    run,
+    close,
+  };
 }
 
 export async function* runOnce(reading: Reading, query: string, params: SqlParameters): AsyncGenerator<IpcMessage> {

@@ -1,6 +1,6 @@
-import type { Field } from "apache-arrow";
+import type { Layout } from "../ipc/schema.ts";
 import { protocolError } from "./error.ts";
-import { decodeSchema, END_OF_STREAM, encapsulate, type IpcMessage, messagesOf } from "./ipc-message.ts";
+import { decodeSchema, END_OF_STREAM, encapsulate, type IpcMessage } from "./ipc-message.ts";
 import type { Operation } from "./operation.ts";
 import type { FlightSource } from "./types.ts";
 
@@ -54,21 +54,28 @@ async function* toIpcStream(messages: AsyncIterable<IpcMessage>, signal: AbortSi
     yield encapsulate(header);
     yield* body;
   }
-  if (!schema) yield encapsulate((messagesOf()[0] as IpcMessage).header);
   // A reader may transfer the chunks that it is given.
   yield END_OF_STREAM.slice();
 }
 
+/** Parts may differ in metadata and in whether they allow nulls, but not in how their bytes are read. */
 function checkSameSchema(first: Uint8Array, other: Uint8Array): void {
   if (first.length === other.length && first.every((byte, index) => byte === other[index])) return;
-  const [expected, found] = [first, other].map((header) => decodeSchema(header).fields.map(layoutOf).join(", "));
-  if (expected !== found) throw protocolError(`its parts have different columns: (${expected}) and (${found})`);
+  const [expected, found] = [describe(first), describe(other)];
+  if (expected.layout !== found.layout) {
+    throw protocolError(`its parts have different columns: (${expected.columns}) and (${found.columns})`);
+  }
 }
 
-/** What decides how a field's bytes are read. Parts may differ in metadata, and in whether they allow nulls. */
-function layoutOf({ name, type }: Field): string {
-  const dictionary = "id" in type ? ` #${type.id}` : "";
-  const children = type.children?.length ? ` {${type.children.map(layoutOf).join(", ")}}` : "";
-  const width = "scale" in type ? ` of ${type.bitWidth} bits` : "";
-  return `${name}: ${type}${width}${dictionary}${children}`;
+function describe(header: Uint8Array): { columns: string; layout: string } {
+  const { schema, columns, dictionaries, bigEndian } = decodeSchema(header);
+  const names = schema.fields.map(({ name }) => name);
+  const parts = [names, columns.map(layoutOf), [...dictionaries.values()].map(layoutOf), bigEndian];
+  return { columns: schema.fields.join(", "), layout: JSON.stringify(parts) };
+}
+
+/** A type's text leaves out its width, its dictionary's id and its union's tags, which are among its own fields. */
+function layoutOf({ id, type, children }: Layout): unknown {
+  const settings = Object.values(type).filter((value) => typeof value !== "object" || ArrayBuffer.isView(value));
+  return [id, String(type), settings, children.map(layoutOf)];
 }

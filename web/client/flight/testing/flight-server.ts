@@ -1,0 +1,35 @@
+import { fromBinary } from "@bufbuild/protobuf";
+import { type Table, tableFromArrays } from "apache-arrow";
+import type { ServerCall } from "../../../../edge-proxy/testing/grpc-server.ts";
+import { encapsulate, messagesOf } from "../ipc-message.ts";
+import { encode } from "../messages.ts";
+import { join } from "../pieces.ts";
+import { FlightDataSchema, FlightInfoSchema, TicketSchema } from "../proto/flight_pb.ts";
+
+export const numbers = (...values: number[]) => tableFromArrays({ n: Int32Array.from(values) });
+
+export const flightData = (table: Table) =>
+  messagesOf(table).map(({ header, body }) => encode(FlightDataSchema, { dataHeader: header, dataBody: join(body) }));
+
+export const schemaBytes = (table: Table) => encapsulate(messagesOf(table)[0].header);
+
+export const ticketOf = (call: ServerCall) => Buffer.from(fromBinary(TicketSchema, call.messages[0]).ticket).toString();
+
+export async function sendAll(call: ServerCall, messages: Uint8Array[]) {
+  for (const message of messages) await call.send(message);
+}
+
+export const sendTable = (call: ServerCall, table: Table) => sendAll(call, flightData(table));
+
+/** A FlightInfo whose endpoints are written `ticket` or `[ticket, ...locations]`. */
+export function flightInfo(endpoints: (string | string[])[], more = {}) {
+  const endpoint = endpoints
+    .map((one) => [one].flat())
+    .map(([ticket, ...uris]) => ({ ticket: { ticket: Buffer.from(ticket) }, location: uris.map((uri) => ({ uri })) }));
+  return encode(FlightInfoSchema, { endpoint, ...more });
+}
+
+/** A handler that answers GetFlightInfo with `info`, and DoGet by ticket. */
+export function serving(info: Uint8Array, doGet: (call: ServerCall, ticket: string) => unknown = () => {}) {
+  return (call: ServerCall) => (call.method === "DoGet" ? doGet(call, ticketOf(call)) : call.send(info));
+}
