@@ -56,10 +56,20 @@ export function boolArray(values: Values): Data {
   return makeData({ type: new Bool(), ...validityOf(values), data });
 }
 
-export function doubleArray(values: Values): Data {
-  const data = new Float64Array(values.length);
-  for (let row = 0; row < values.length; row++) data[row] = (values[row] as number | null) ?? 0;
-  return makeData({ type: new Float64(), ...validityOf(values), data });
+/** Gives nothing unless every value is a number, and none is as far from zero as `bound`. */
+export function doubleArray(values: Values, bound = Number.NaN): Data | undefined {
+  const { length } = values;
+  const data = new Float64Array(length);
+  let hasNulls = false;
+  for (let row = 0; row < length; row++) {
+    const value = values[row];
+    if (typeof value === "number") {
+      if (Math.abs(value) >= bound) return undefined;
+      data[row] = value;
+    } else if (value == null) hasNulls = true;
+    else return undefined;
+  }
+  return makeData({ type: new Float64(), length, nullCount: 0, ...(hasNulls && validityOf(values)), data });
 }
 
 /** For any type that is 64 bits of integer. */

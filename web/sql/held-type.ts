@@ -45,10 +45,11 @@ function heldStruct(type: Struct): HeldType {
   const names = sqlNames(keys);
   const parts = type.children.map(heldType);
   const { direct, note } = fromParts(type, type.children, parts);
+  const isRenamed = names.some((name, index) => name !== given[index]);
   return {
-    note,
+    note: note ?? (isRenamed ? "has a part that is renamed, since DuckDB could not tell it from another" : undefined),
     // DuckDB matches a struct's fields by name.
-    direct: names.every((name, index) => name === given[index]) ? direct : undefined,
+    direct: isRenamed ? undefined : direct,
     sql: `STRUCT(${parts.map((part, index) => `${quoteName(names[index] as string)} ${part.sql}`).join(", ")})`,
     carry(values) {
       const children = parts.map((part, index) => part.carry(valuesAt(values, keys[index] as string)));

@@ -1,9 +1,9 @@
 import type { Field, RecordBatch } from "apache-arrow";
-import { ipcBytes } from "../../fixtures/formats/ipc.ts";
 import { readColumns } from "../client/index.ts";
 import { uniqueNames } from "../client/names.ts";
 import type { Connection } from "./database.ts";
 import { heldType } from "./held-type.ts";
+import { createInserter } from "./inserter.ts";
 import { quoteName, sqlNames } from "./quote.ts";
 import type { HeldType } from "./scalar-types.ts";
 
@@ -35,14 +35,19 @@ export function heldColumns(fields: Field[]): HeldColumn[] {
 export interface Piece {
   columns: HeldColumn[];
   batch: RecordBatch;
+  /** Whether every piece has these types. Packed values have whichever types carry them best. */
+  isUniform?: boolean;
 }
+
+/** How far the download may run ahead of DuckDB. */
+const AHEAD_BYTES = 2 ** 24;
 
 /** Creates `t` and fills it. DuckDB's worker inserts one piece while this thread makes the next. */
 export async function insertPieces(connection: Connection, pieces: AsyncIterable<Piece>): Promise<Loaded> {
-  const { database, id, schema } = connection;
+  const { database, id } = connection;
+  const inserter = createInserter(connection);
   let columns: HeldColumn[] | undefined;
   let rows = 0;
-  let sent: Promise<unknown> = Promise.resolve();
   try {
     for await (const piece of pieces) {
       if (!columns) {
@@ -52,18 +57,16 @@ export async function insertPieces(connection: Connection, pieces: AsyncIterable
       }
       if (piece.batch.numRows === 0) continue;
       rows += piece.batch.numRows;
-      // Each call must be a whole stream: DuckDB-WASM frees a call's bytes while its reader still points into them.
-      const stream = await ipcBytes([piece.batch]);
-      await sent;
-      sent = database.insertArrowFromIPCStream(id, stream, { schema, name: "t", create: false });
-      sent.catch(() => {});
+      if (!piece.isUniform || inserter.waitingBytes() > AHEAD_BYTES) await inserter.settled();
+      inserter.add(piece.batch);
     }
-    await sent;
+    await inserter.settled();
     if (!columns) throw new Error("The table came without a schema, so there is nothing to query.");
     const held = await countRows(connection, "COMMIT;");
     if (held !== rows) throw new Error(`DuckDB holds ${held} of the table's ${rows} rows.`);
     return { rows, columns };
   } catch (error) {
+    await inserter.settled().catch(() => {});
     if (columns) await database.runQuery(id, "ROLLBACK").catch(() => {});
     throw error;
   }

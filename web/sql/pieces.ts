@@ -2,6 +2,7 @@ import { type Data, Field, type RecordBatch, Schema } from "apache-arrow";
 import { makeBatch } from "../client/batch.ts";
 import { exactJsonRows } from "../client/exact-json.ts";
 import type { Row } from "../client/types.ts";
+import { scatterer } from "../contenders/transpose.ts";
 import type { Values } from "./arrays.ts";
 import { guessField, guessFields } from "./guess-type.ts";
 import { valuesAt } from "./held-type.ts";
@@ -34,7 +35,7 @@ export async function* batchPieces(batches: AsyncIterable<RecordBatch> | Iterabl
       const metadata = direct && isUuid(field) ? field.metadata : undefined;
       return new Field(`c${index}`, direct ?? (children[index] as Data).type, true, metadata);
     });
-    yield { columns, batch: assemble(children, fields) };
+    yield { columns, batch: assemble(children, fields), isUniform: columns.every(({ direct }) => direct) };
   }
 }
 
@@ -42,10 +43,12 @@ export async function* rowPieces(source: Row[] | AsyncIterable<Row[]>, schema?: 
   // A guess needs every row: the last may be the first with a fraction.
   const chunks = Array.isArray(source) ? [source] : schema ? source : [await gather(source)];
   const columns = heldColumns(schema?.fields ?? guessFields((chunks as Row[][])[0] as Row[]));
-  const pack = (rows: Row[]): Piece => ({
-    columns,
-    batch: assemble(columns.map(({ carry, key }) => carry(valuesAt(rows, key)))),
-  });
+  const scatter = scatterer(columns.map(({ key }) => key));
+  const pack = (rows: Row[]): Piece => {
+    const arrays = columns.map((): unknown[] => new Array(rows.length));
+    scatter(rows, arrays, 0);
+    return { columns, batch: assemble(columns.map(({ carry }, index) => carry(arrays[index] as unknown[]))) };
+  };
   let waiting: Row[] = [];
   for await (const chunk of chunks) {
     for (const row of chunk) {

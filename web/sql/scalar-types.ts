@@ -2,6 +2,7 @@ import { base64Decode } from "@bufbuild/protobuf/wire";
 import {
   type Data,
   DataType,
+  DateUnit,
   type Decimal,
   type Field,
   type Int,
@@ -60,7 +61,10 @@ export function heldScalar(field: Field): HeldType {
     return { sql: "VARCHAR", direct, carry: textArray };
   }
   if (isBinary(type)) return { sql: "BLOB", direct, carry: (values) => binaryArray(mapValues(values, toBytes)) };
-  if (DataType.isDate(type)) return { sql: "DATE", direct, carry: carryInstants };
+  if (DataType.isDate(type)) {
+    // Before 1970, DuckDB rounds a date in milliseconds up to the next day.
+    return { sql: "DATE", direct: type.unit === DateUnit.DAY ? type : undefined, carry: carryInstants };
+  }
   if (DataType.isTimestamp(type)) return heldTimestamp(type);
   if (DataType.isTime(type)) {
     const carry = (values: Values): Data => textArray(mapValues(values, (value) => timeText(value, type.unit)));
@@ -86,18 +90,16 @@ function toBytes(value: unknown): Uint8Array {
 }
 
 /** JSON may round a type's largest values up and out of its range. That is a loss to report, not a failure. */
-function clampBelow(values: Values, bound: number, lowest = -bound): Values {
-  if (everyValue(values, (value) => Math.abs(value as number) < bound)) return values;
-  return mapValues(values, (value) => Math.max(lowest, Math.min(value as number, bound * (1 - Number.EPSILON))));
+function pulledInside(values: Values, bounds: unknown[]): Values {
+  return mapValues(values, (value) => (bounds.includes(value) ? (value as number) * (1 - Number.EPSILON) : value));
 }
 
-const isNumber = (value: unknown): boolean => typeof value === "number";
 const isBigInt = (value: unknown): boolean => typeof value === "bigint";
 
 // Whatever is not of the expected kind goes as text, which DuckDB reads (as with "NaN") or refuses by name.
 
 function carryFloats(values: Values): Data {
-  return everyValue(values, isNumber) ? doubleArray(values) : textArray(values);
+  return doubleArray(values) ?? textArray(values);
 }
 
 function carryBooleans(values: Values): Data {
@@ -106,15 +108,16 @@ function carryBooleans(values: Values): Data {
 
 function heldInteger(type: Int): HeldType {
   const { isSigned, bitWidth } = type;
+  const bound = isSigned ? 2 ** 63 : 2 ** 64;
   return {
     sql: `${isSigned ? "" : "U"}${INTEGERS[bitWidth]}`,
     direct: type,
     carry(values) {
-      if (everyValue(values, isNumber)) {
-        return doubleArray(bitWidth === 64 ? clampBelow(values, isSigned ? 2 ** 63 : 2 ** 64) : values);
-      }
-      if (everyValue(values, isBigInt)) return bigIntArray(isSigned ? new Int64() : new Uint64(), values);
-      return textArray(values);
+      const doubles = doubleArray(values, bound) ?? doubleArray(pulledInside(values, [bound]));
+      if (doubles) return doubles;
+      return everyValue(values, isBigInt)
+        ? bigIntArray(isSigned ? new Int64() : new Uint64(), values)
+        : textArray(values);
     },
   };
 }
@@ -123,17 +126,13 @@ function heldDecimal(type: Decimal): HeldType {
   const scale = Math.max(type.scale, 0);
   const digits = Math.max(type.precision - type.scale, 0);
   if (digits + scale > 38) return { ...AS_TEXT, note: "is text: DuckDB's decimals end at 38 digits" };
-  const bound = 10 ** digits;
+  const bound = Number(`1e${digits}`);
   return {
     sql: `DECIMAL(${digits + scale}, ${scale})`,
     direct: type.bitWidth === 128 && type.scale >= 0 && type.scale <= type.precision ? type : undefined,
-    carry(values) {
-      if (!everyValue(values, isNumber)) return textArray(values);
-      // A cast from a double is right to 15 digits. Past them it invents digits that the number's text does not have.
-      const small = Math.min(10 ** (15 - scale), bound);
-      if (everyValue(values, (value) => Math.abs(value as number) < small)) return doubleArray(values);
-      return textArray(clampBelow(values, bound, -bound * (1 - Number.EPSILON)));
-    },
+    // A cast from a double is right to 15 digits. Past them it invents digits that the number's text does not have.
+    carry: (values) =>
+      doubleArray(values, Math.min(10 ** (15 - scale), bound)) ?? textArray(pulledInside(values, [bound, -bound])),
   };
 }
 

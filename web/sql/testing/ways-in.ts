@@ -26,13 +26,19 @@ function jsonType(type) {
 const jsonTypes = (schema, library) =>
   Object.fromEntries(schema.fields.map((f) => [f.name, jsonType(f.type)[library]]));
 
-const builtIn =
-  (shape) =>
-  async (bytes, { database, raw, into, schema }) => {
-    await database.registerFileBuffer("t.json", bytes);
-    await database.insertJSONFromPath(raw, "t.json", { ...into, shape, columns: jsonTypes(schema, 0) });
-    await database.dropFile("t.json");
-  };
+async function insertRows(bytes, { database, raw, into, schema }) {
+  await database.registerFileBuffer("t.json", bytes);
+  await database.insertJSONFromPath(raw, "t.json", { ...into, shape: "row-array", columns: jsonTypes(schema, 0) });
+  await database.dropFile("t.json");
+}
+
+/** Told this shape, it fails to find where the columns end. Left to guess, it puts them in an order of its own. */
+async function insertColumns(bytes, { database, raw, into, session }) {
+  await database.registerFileBuffer("t.json", bytes);
+  await database.insertJSONFromPath(raw, "t.json", { schema: into.schema, name: "guessed" });
+  await session.query("INSERT INTO t BY NAME FROM guessed");
+  await database.dropFile("t.json");
+}
 
 const byFlechette =
   (toColumns) =>
@@ -49,14 +55,14 @@ const WAYS = [
   ["arrow", "the whole stream at once", (bytes, { session }) => session.loadIpc(bytes)],
   ["json", "JSON.parse, packed (used)", (bytes, { session, schema }) => session.loadRows(parse(bytes), schema)],
   ["json", "JSON.parse, Flechette", byFlechette(transpose), "into an empty table"],
-  ["json", "insertJSONFromPath", builtIn("row-array"), "into an empty table"],
+  ["json", "insertJSONFromPath", insertRows, "into an empty table"],
   [
     "json-columns",
     "JSON.parse, packed (used)",
     (bytes, { session, schema }) => session.loadColumns(parse(bytes), schema),
   ],
   ["json-columns", "JSON.parse, Flechette", byFlechette((columns) => columns), "into an empty table"],
-  ["json-columns", "insertJSONFromPath", builtIn("column-object"), "into an empty table"],
+  ["json-columns", "insertJSONFromPath", insertColumns, "into an empty table"],
 ];
 
 export async function timeWays(table, rounds) {
