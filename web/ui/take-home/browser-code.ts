@@ -1,6 +1,7 @@
 import { js } from "./literals.ts";
+import { readFlechette, readStock } from "./read-arrow-libraries.ts";
+import { readHyparquet } from "./read-hyparquet.ts";
 import { readJson, readJsonColumns, readJsonLines } from "./read-json.ts";
-import { readFlechette, readHyparquet, readStock } from "./read-libraries.ts";
 import { hasWorkerOption, readOurs } from "./read-ours.ts";
 import type { Reader } from "./reader.ts";
 import { BOWSHOT_PACKAGE, lines, type Recipe, type Snippet } from "./recipe.ts";
@@ -20,7 +21,7 @@ export const READERS: Record<string, ((recipe: Recipe) => Reader) | undefined> =
 
 /** A module that exports `load()`, and a worker's file where the contender had one. */
 export function browserSnippets(recipe: Recipe, read: Reader): Snippet[] {
-  const reader = recipe.need === "sql" ? intoDuckDb(read, recipe.query) : read;
+  const reader = withHeaders(recipe.need === "sql" ? intoDuckDb(read, recipe.query) : read, recipe);
   const parameters = recipe.url ? "headers = {}" : "";
   if (!recipe.worker || hasWorkerOption(recipe)) {
     const code = moduleCode(reader.head, `export async function load(${parameters})`, reader.steps, reader.result);
@@ -42,6 +43,12 @@ export function browserSnippets(recipe: Recipe, read: Reader): Snippet[] {
     { side: "browser", file: "load.js", code: page, install: installLine([...reader.packages, "comlink"]) },
     { side: "browser", file: "load-worker.js", code: worker },
   ];
+}
+
+function withHeaders(reader: Reader, { headers }: Recipe): Reader {
+  const usual = Object.entries(headers).map(([name, value]) => `${js(name)}: ${js(value)}, `);
+  if (usual.length === 0) return reader;
+  return { ...reader, steps: lines(`headers = { ${usual.join("")}...headers };`, reader.steps || undefined) };
 }
 
 function installLine(packages: string[]): string | undefined {

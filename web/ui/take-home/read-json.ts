@@ -10,10 +10,15 @@ export const PACK_COLUMNS = {
 };
 export const packCode = (columns: string): string => `tableToIPC(tableFromArrays(${columns}), { format: "stream" })`;
 
+/** A row for each item of `counter`, from the variable `entries`: pairs of a name and a column. */
+export function rowsOfEntries(counter: string): string {
+  return `Array.from(${counter}, (_, at) => Object.fromEntries(entries.map(([name, values]) => [name, values[at]])))`;
+}
+
 const LIBRARY_FREE = { packages: [], head: [] };
 
 /** Meets a need from the variable `rows`. `names` narrows them to those columns. */
-export function fromRows(need: Recipe["need"], names: string[] | undefined, steps: string): Reader {
+function fromRows(need: Recipe["need"], names: string[] | undefined, steps: string): Reader {
   const columns = "Object.fromEntries(names.map((name) => [name, rows.map((row) => row[name] ?? null)]))";
   const narrow = names ? ".map((row) => Object.fromEntries(names.map((name) => [name, row[name] ?? null])))" : "";
   const results: ByNeed = {
@@ -50,7 +55,7 @@ export function readJsonLines(recipe: Recipe): Reader {
     "for await (const text of response.body.pipeThrough(new TextDecoderStream())) {",
     '  const lines = (rest + text).split("\\n");',
     "  rest = lines.pop();",
-    "  for (const line of lines) if (line.trim()) rows.push(JSON.parse(line));",
+    '  for (const row of JSON.parse("[" + lines.filter((line) => line.trim()) + "]")) rows.push(row);',
     recipe.need === "first" && `  if (rows.length >= ${FIRST_ROWS}) break;`,
     "}",
     `if (rest.trim()${recipe.need === "first" ? ` && rows.length < ${FIRST_ROWS}` : ""}) rows.push(JSON.parse(rest));`,
@@ -67,12 +72,11 @@ export function readJsonColumns(recipe: Recipe): Reader {
           `const columns = Object.fromEntries(${js(columns)}.map((name) => [name, body[name]]));`,
         )
       : "const columns = await response.json();";
-  const toRow = ".map((_, row) => Object.fromEntries(entries.map(([name, values]) => [name, values[row]])))";
   const results: ByNeed = {
     open: "Object.values(columns)[0].length",
-    first: `entries[0][1].slice(0, ${FIRST_ROWS})${toRow}`,
+    first: rowsOfEntries(`entries[0][1].slice(0, ${FIRST_ROWS})`),
     columns: "columns",
-    rows: `entries[0][1]${toRow}`,
+    rows: rowsOfEntries("entries[0][1]"),
     sql: packCode("columns"),
   };
   const result = results[need];

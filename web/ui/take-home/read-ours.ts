@@ -2,11 +2,11 @@ import { FIRST_ROWS } from "../../contenders/contender.ts";
 import { quoteName } from "../../sql/quote.ts";
 import { js } from "./literals.ts";
 import type { Reader } from "./reader.ts";
-import { BOWSHOT_PACKAGE, type Recipe } from "./recipe.ts";
-import { addressCode, BRIDGE_PATH, fetchCode, isHttp, isPlainGet, optionsCode } from "./request-code.ts";
+import { BOWSHOT_PACKAGE, isHttp, lines, type Recipe } from "./recipe.ts";
+import { addressCode, BRIDGE_PATH, fetchCode, isPlainGet, optionsCode } from "./request-code.ts";
 
 const FUNCTIONS = {
-  open: "readTable",
+  open: "readBatches",
   first: "readRows",
   columns: "readColumns",
   rows: "readRows",
@@ -27,9 +27,9 @@ export function readOurs(recipe: Recipe): Reader {
   const projects = columns && (url || info.family === "parquet");
   const options = optionsCode(
     isAddress && url && "headers",
-    projects && `columns: ${js(columns)}`,
+    need === "open" ? info.family === "parquet" && "columns: []" : projects && `columns: ${js(columns)}`,
     need === "first" && `limit: ${FIRST_ROWS}`,
-    recipe.worker && hasWorkerOption(recipe) && "worker: true",
+    recipe.worker ? hasWorkerOption(recipe) && "worker: true" : "yield: true",
   );
   const call = `${read}(${source}${options})`;
   return {
@@ -38,19 +38,19 @@ export function readOurs(recipe: Recipe): Reader {
       `import { ${read} } from "${info.family === "parquet" ? "bowshot/parquet" : "bowshot"}";`,
       ...(info.family === "flight" ? ['import { createFlightClient } from "bowshot/flight";'] : []),
     ],
-    steps,
-    result: need === "open" ? `(await ${call}).numRows` : `await ${call}`,
+    steps: lines(steps, need === "open" && `let rows = 0;\nfor await (const batch of ${call}) rows += batch.numRows;`),
+    result: need === "open" ? "rows" : `await ${call}`,
     batches: need === "sql" ? call : undefined,
   };
 }
 
-function sourceOf(recipe: Recipe): { steps: string; source: string; isAddress?: boolean } {
+function sourceOf(recipe: Recipe): { steps?: string; source: string; isAddress?: boolean } {
   const { info, name, url, request } = recipe;
   if (info.family !== "flight") {
-    if (isPlainGet(recipe)) return { steps: "", source: addressCode(recipe), isAddress: true };
+    if (isPlainGet(recipe)) return { source: addressCode(recipe), isAddress: true };
     return { steps: fetchCode(recipe), source: "response" };
   }
-  const steps = `const client = createFlightClient(${js(isHttp(url) ? url : BRIDGE_PATH)}${optionsCode(url && "headers")});`;
+  const steps = `const client = createFlightClient(${isHttp(url) ? addressCode(recipe) : js(BRIDGE_PATH)}${optionsCode(url && "headers")});`;
   if (name === "flight") return { steps, source: `client.doGet(${js(request.ticket ?? "table")})` };
   return { steps, source: `client.query(${js(request.sql ?? statementFor(recipe))})` };
 }

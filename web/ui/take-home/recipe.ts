@@ -1,7 +1,7 @@
-import { tableLabel } from "../../../fixtures/tables/reference.ts";
 import { readsRanges } from "../../race/endpoints.ts";
 import { type Entry, entriesOf } from "../../race/entries.ts";
-import type { Plan } from "../../race/plan.ts";
+import type { EndpointRequest, Plan } from "../../race/plan.ts";
+import { liveRoute } from "../../race/route.ts";
 import { DEFAULT_QUERY } from "../../sql/default-query.ts";
 
 /** One file of generated code. No user's text is ever in `install` or `run`, which go to a shell. */
@@ -17,28 +17,26 @@ export interface Snippet {
 export interface Recipe extends Entry, Pick<Plan, "need" | "columns" | "batchRows" | "rowGroupRows"> {
   query: string;
   ranges: boolean;
+  /** What the race sends to an endpoint of its own accord, such as Accept. Never a credential. */
+  headers: Record<string, string>;
 }
 
 export function recipeOf(plan: Plan, label: string): Recipe {
   const entry = entriesOf(plan).find((known) => known.label === label);
   if (!entry) throw new Error(`"${label}" is not a contender of this plan.`);
-  const fill = (text: string | undefined, encode = (part: string): string => part): string | undefined =>
-    text?.replace(/\{(table|rows)\}/g, (_, name) =>
-      encode(name === "table" ? tableLabel(plan.table) : String(Math.max(...plan.rows))),
-    );
-  const { body, sql, ticket } = entry.request;
   const { need, columns, batchRows, rowGroupRows, query = DEFAULT_QUERY } = plan;
-  return {
-    ...entry,
-    url: fill(entry.url, encodeURIComponent),
-    request: entry.url ? { ...entry.request, body: fill(body), sql: fill(sql), ticket: fill(ticket) } : {},
-    need,
-    columns,
-    batchRows,
-    rowGroupRows,
-    query,
-    ranges: readsRanges(plan, entry),
-  };
+  const common = { ...entry, need, columns, batchRows, rowGroupRows, query, ranges: readsRanges(plan, entry) };
+  if (!entry.url) return { ...common, request: {}, headers: {} };
+  const course = { plan, rows: Math.max(...plan.rows), link: null, base: "http://localhost/" };
+  const bridged = isHttp(entry.url) ? [] : [{ name: "data", kind: "flight" as const, url: entry.url }];
+  const { url, method, body, sql, ticket, headers = {} } = liveRoute(entry, course, bridged);
+  const request = { ...entry.request, method: method as EndpointRequest["method"], body, sql, ticket };
+  return { ...common, url: bridged.length > 0 ? entry.url : url, request, headers };
+}
+
+/** Whether the browser calls the address itself. A gRPC server needs the bridge in between. */
+export function isHttp(url: string | undefined): boolean {
+  return url !== undefined && /^https?:/i.test(url);
 }
 
 /** Joins lines, leaving out those that do not apply. */

@@ -4,11 +4,6 @@ import { lines, type Recipe } from "./recipe.ts";
 export const TABLE_PATH = "/api/table";
 export const BRIDGE_PATH = "/bridge/data";
 
-/** Whether the browser calls the address itself. A gRPC server needs the bridge in between. */
-export function isHttp(url: string | undefined): url is string {
-  return url !== undefined && /^https?:/i.test(url);
-}
-
 export function addressCode({ url }: Recipe): string {
   return js(url ?? TABLE_PATH);
 }
@@ -25,24 +20,14 @@ export function isPlainGet({ request }: Recipe): boolean {
 
 /** Leaves a successful reply in `response`. Code for a user's endpoint has `headers` in scope. */
 export function fetchCode(recipe: Recipe): string {
-  const { body, method = body === undefined ? undefined : "POST" } = recipe.request;
-  const type = body !== undefined && isJson(body) && 'headers: { "content-type": "application/json", ...headers }';
+  const { body, method = "GET" } = recipe.request;
   const options = optionsCode(
-    method && `method: ${js(method)}`,
-    type || (recipe.url && "headers"),
+    method !== "GET" && `method: ${js(method)}`,
+    recipe.url && "headers",
     body !== undefined && `body: ${js(body)}`,
   );
   return lines(
     `const response = await fetch(${addressCode(recipe)}${options});`,
     'if (!response.ok) throw new Error("The server answered " + response.status);',
   );
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,6 +1,6 @@
 import { js, python } from "./literals.ts";
-import { BOWSHOT_PACKAGE, lines, type Recipe, type Snippet } from "./recipe.ts";
-import { isHttp, TABLE_PATH } from "./request-code.ts";
+import { BOWSHOT_PACKAGE, isHttp, lines, type Recipe, type Snippet } from "./recipe.ts";
+import { TABLE_PATH } from "./request-code.ts";
 
 const FLIGHT_ADDRESS = "127.0.0.1:8815";
 

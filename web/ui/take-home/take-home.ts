@@ -1,7 +1,6 @@
 import type { Plan } from "../../race/plan.ts";
 import { browserSnippets, READERS } from "./browser-code.ts";
-import { BOWSHOT_PACKAGE, type Recipe, recipeOf, type Snippet } from "./recipe.ts";
-import { isHttp } from "./request-code.ts";
+import { BOWSHOT_PACKAGE, isHttp, type Recipe, recipeOf, type Snippet } from "./recipe.ts";
 import { serverSnippets } from "./server-code.ts";
 
 export interface TakeHome {
@@ -37,7 +36,7 @@ function notesOn({ url, info, name, codec, need, request }: Recipe, snippets: Sn
     need === "sql" && "The ?url imports are Vite's.",
     need === "sql" &&
       (info.family === "json" || name === "hyparquet") &&
-      "Here DuckDB's column types are guessed from the values, where the race knew the table's. Cast dates and decimals in the query.",
+      "Here DuckDB's column types are guessed from the values, where the race knew the table's. Cast dates and decimals in the query. Flechette packs text more slowly than the race did.",
     codec === "lz4" &&
       (name === "flechette" || name === "arrow-stock") &&
       "lz4js reads pyarrow's LZ4, but garbles frames with block checksums, which Polars writes.",

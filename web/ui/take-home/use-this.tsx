@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { Plan } from "../../race/plan.ts";
+import { CopyButton } from "../copy-button.tsx";
 import type { Snippet } from "./recipe.ts";
 import { type TakeHome, takeHome } from "./take-home.ts";
 import "./use-this.css";
@@ -43,25 +43,11 @@ function takeHomeOrReason(plan: Plan, contender: string): TakeHome {
 }
 
 function CodeFile({ snippet: { file, code, install, run } }: { snippet: Snippet }): JSX.Element {
-  const [outcome, setOutcome] = useState("");
-  const copy = async (): Promise<void> => {
-    try {
-      await navigator.clipboard.writeText(code);
-      setOutcome("Copied.");
-    } catch {
-      setOutcome("The browser refused. Select the code and copy it.");
-    }
-  };
   return (
     <div class="code-file">
       <div class="row">
         <strong>{file}</strong>
-        <button type="button" aria-label={`Copy ${file}`} onClick={copy}>
-          Copy
-        </button>
-        <span role="status" class="hint">
-          {outcome}
-        </span>
+        <CopyButton label={`Copy ${file}`} text={code} />
       </div>
       <section class="scroll" aria-label={file} {...{ tabIndex: 0 }}>
         <pre>
