@@ -33,6 +33,10 @@ export async function* decodeSource(
     const head = await input.bytes.peek(HEAD_BYTES);
     const magic = latin1(head);
     if (magic.startsWith("ARROW1")) return yield* readFile(input, reading);
+    if (magic.startsWith("FEA1")) {
+      const { readFeatherV1 } = await reading.wait(import("./ipc/feather-v1.ts"));
+      return yield await readFeatherV1(input.bytes, reading);
+    }
     if (isStream(head)) return yield* readStream(input.bytes, reading);
     const format = formats.find((candidate) => candidate.matches(head));
     if (!format) throw notArrow(head);

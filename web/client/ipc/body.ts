@@ -1,11 +1,18 @@
 import { damaged, overLimit } from "../fault.ts";
 import { MAX_EXPANSION, MAX_EXPANSION_PER_BYTE, MAX_MESSAGE_BYTES } from "../limits.ts";
 import type { Decompress } from "./codecs.ts";
-import { type Flat, longAt, viewOf } from "./flatbuffer.ts";
+import { longAt, viewOf } from "./flatbuffer.ts";
 import { SMALLER_BATCHES } from "./message.ts";
 
 /** A compressed buffer's length where the writer found that compression did not pay. */
 const STORED = -1;
+
+/** Vectors of 64-bit counts: a length and nulls for each node, an offset and a length for each buffer. */
+export interface BodyIndex {
+  nodes: DataView;
+  buffers: DataView;
+  variadicCounts: DataView;
+}
 
 /** Hands out a message's nodes and buffers in order, each checked against the body and the limits. */
 export class Body {
@@ -18,13 +25,12 @@ export class Body {
   /** How many data buffers the next view column has. */
   variadicCount: () => number;
 
-  /** RecordBatch: length, nodes (length, nulls), buffers (offset, length), compression, variadic counts. */
-  constructor(header: Flat, bytes: Uint8Array, decompress: Decompress | undefined) {
+  constructor(index: BodyIndex, bytes: Uint8Array, decompress?: Decompress) {
     this.#bytes = bytes;
     this.#decompress = decompress;
-    this.#nodes = counts(header.vector(1, 16));
-    this.#buffers = counts(header.vector(2, 16));
-    this.variadicCount = counts(header.vector(4, 8));
+    this.#nodes = counts(index.nodes);
+    this.#buffers = counts(index.buffers);
+    this.variadicCount = counts(index.variadicCounts);
   }
 
   node(): { length: number; nulls: number } {

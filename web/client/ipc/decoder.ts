@@ -28,10 +28,12 @@ export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecod
   let totalRows = 0;
   let totalBytes = 0;
 
+  /** RecordBatch: length, nodes, buffers, compression, counts of variadic buffers. */
   async function open(message: Message, header: Flat, bytes: ByteReader, borrowed: boolean): Promise<Context> {
     const compression = header.table(3);
     const decompress = compression && (await reading.wait(loadCodec(compression)));
-    const body = new Body(header, await readExactly(bytes, message.bodyBytes, borrowed), decompress);
+    const index = { nodes: header.vector(1, 16), buffers: header.vector(2, 16), variadicCounts: header.vector(4, 8) };
+    const body = new Body(index, await readExactly(bytes, message.bodyBytes, borrowed), decompress);
     return { body, dictionaries, bigEndian: wire.bigEndian, unionsHaveValidity: message.version < MetadataVersion.V5 };
   }
 
