@@ -1,8 +1,11 @@
-import { type Field, Message, Schema } from "apache-arrow";
+import { DataType, type Field, Message, Schema, Type } from "apache-arrow";
 import { Flat } from "../ipc/flatbuffer.ts";
 import { readSchema } from "../ipc/schema.ts";
 import { ARROW_SCHEMA_KEY } from "./column-file.ts";
 import type { Footer } from "./footer.ts";
+import { isNested, mapChildren } from "./mend.ts";
+
+const DICTIONARY_TYPES = [Type.Utf8, Type.LargeUtf8, Type.Binary, Type.LargeBinary];
 
 /**
  * The Arrow schema that a writer left in the footer, as an IPC message in base64. It restores what Parquet has no
@@ -21,8 +24,16 @@ export function storedSchema({ metadata, columns }: Footer): Schema | undefined 
   }
 }
 
+/** The decoder keeps dictionaries of text and bytes, and fails on some others, so those are asked for as values. */
+function decodable(field: Field): Field {
+  const { type } = field;
+  if (isNested(type)) return mapChildren(field, decodable);
+  const isKept = !DataType.isDictionary(type) || DICTIONARY_TYPES.includes(type.dictionary.typeId);
+  return isKept ? field : field.clone({ type: type.dictionary });
+}
+
 /** The same for a file of one column. */
 export function hintFor(field: Field): string {
-  const message = Message.encode(Message.from(new Schema([field])));
+  const message = Message.encode(Message.from(new Schema([decodable(field)])));
   return btoa(Array.from(message, (byte) => String.fromCharCode(byte)).join(""));
 }

@@ -8,14 +8,19 @@ export class Int96Overflow extends Fault {}
 const JULIAN_DAY_OF_1970 = 2_440_588n;
 const NANOSECONDS_A_DAY = 86_400_000_000_000n;
 
+export function isNested(type: DataType): boolean {
+  return Boolean(type.children?.length) && !DataType.isDictionary(type);
+}
+
+export function mapChildren({ name, type, nullable, metadata }: Field, change: (child: Field) => Field): Field {
+  const copy = Object.assign(Object.create(Object.getPrototypeOf(type)), type, { children: type.children.map(change) });
+  return new Field(name, copy, nullable, metadata);
+}
+
 /** The field that a column should have, from the one that the decoder gave and its leaves in order. */
 export function mendField(field: Field, leaves: Iterator<Leaf>, int96Unit: TimeUnit): Field {
   const { name, type, nullable } = field;
-  if (type.children?.length && !DataType.isDictionary(type)) {
-    const children = type.children.map((child: Field) => mendField(child, leaves, int96Unit));
-    const mended = Object.assign(Object.create(Object.getPrototypeOf(type)), type, { children });
-    return new Field(name, mended, nullable, field.metadata);
-  }
+  if (isNested(type)) return mapChildren(field, (child) => mendField(child, leaves, int96Unit));
   const leaf: Leaf = leaves.next().value;
   if (leaf.mend === "int96") return new Field(name, new Timestamp(int96Unit), nullable);
   if (leaf.mend === "interval") return new Field(name, new Interval(IntervalUnit.MONTH_DAY_NANO), nullable);
