@@ -1,0 +1,66 @@
+import { createBridge } from "../../../edge-proxy/bridge.ts";
+import { withLinks } from "../../../edge-proxy/shape.ts";
+import type { Chunks } from "../../../fixtures/origin/encode.ts";
+import { BROWSER_CACHE_BYTES } from "../../../fixtures/origin/limits.ts";
+import { createOrigin } from "../../../fixtures/origin/origin.ts";
+import type { AllowedUpstream } from "../../../fixtures/origin/protocol.ts";
+import { openStoredTable } from "../../../fixtures/own/store.ts";
+import { SIMULATED_PATH } from "./messages.ts";
+import { home } from "./scope.ts";
+import { originInfoAt } from "./server-info.ts";
+
+export const simulatedBase = home + SIMULATED_PATH;
+
+const OWN_FLIGHT: AllowedUpstream = { name: "origin", kind: "flight", url: "grpc://service-worker" };
+const OTHER_UPSTREAM = /^(?:link\/[^/]+\/[^/]+\/)?(?:relay\/|bridge\/(?!origin\/))/;
+
+const origin = createOrigin({
+  // Chromium's streams have no Brotli.
+  codings: { gzip },
+  cacheBytes: BROWSER_CACHE_BYTES,
+  files: [],
+  openOwn: openStoredTable,
+  async info() {
+    const server = await originInfoAt(home);
+    const others = server?.upstreams.filter(({ name }) => name !== OWN_FLIGHT.name) ?? [];
+    return { kind: "service-worker", upstreams: [OWN_FLIGHT, ...others], publicUrl: server?.publicUrl };
+  },
+});
+const answer = withLinks(origin.app.route("/bridge", createBridge({ upstreams: { origin: origin.flight } })).fetch);
+
+/** Answers a request under `simulatedBase` as Bowshot's server would. */
+export async function simulate(request: Request): Promise<Response> {
+  const path = request.url.slice(simulatedBase.length);
+  // A user's endpoint is reached through the server that the page came from, which also shapes the link.
+  if (OTHER_UPSTREAM.test(path)) return Response.redirect(home + path, 307);
+  const { method, headers } = request;
+  const body = method === "GET" || method === "HEAD" ? null : await request.arrayBuffer();
+  return inflated(await answer(new Request(`${location.origin}/${path}`, { method, headers, body })));
+}
+
+/** The browser does not undo a coding that a service worker set. It is undone here, after the link has paced it. */
+function inflated(response: Response): Response {
+  if (!response.body || response.headers.get("content-encoding") !== "gzip") return response;
+  const plain = new Response(response.body.pipeThrough(new DecompressionStream("gzip")), response);
+  plain.headers.delete("content-encoding");
+  plain.headers.delete("content-length");
+  return plain;
+}
+
+async function* gzip(chunks: Chunks): Chunks {
+  const source = chunks[Symbol.asyncIterator]();
+  const plain = new ReadableStream<BufferSource>({
+    async pull(controller) {
+      const { done, value } = await source.next();
+      if (done) controller.close();
+      else controller.enqueue(value as Uint8Array<ArrayBuffer>);
+    },
+    cancel: async () => void (await source.return?.()),
+  });
+  const reader = plain.pipeThrough(new CompressionStream("gzip")).getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel();
+  }
+}
