@@ -1,6 +1,6 @@
 import type { AllowedUpstream } from "../../fixtures/origin/protocol.ts";
+import { blobAt } from "../../fixtures/own/path.node.ts";
 import { headerFromEnv, UsageError, type Values } from "./usage.ts";
-import { readUserText } from "./user-file.ts";
 
 /** An upstream with what only the server may know of it. */
 export interface Allowed extends AllowedUpstream {
@@ -29,7 +29,7 @@ export function allowed(name: string, address: string): Allowed {
 
 export async function readCa(path: string | undefined): Promise<string | undefined> {
   if (path === undefined) return undefined;
-  const ca = await readUserText(path);
+  const ca = await (await blobAt(path)).text();
   if (ca.includes("-----BEGIN CERTIFICATE-----")) return ca;
   throw new Error(`${path} holds no certificate in PEM form. Give --ca the file that begins with BEGIN CERTIFICATE.`);
 }

@@ -1,3 +1,4 @@
+import { blobAt } from "../../fixtures/own/path.node.ts";
 import type { OwnTable } from "../../fixtures/tables/reference.ts";
 import { withheldNotice } from "../../web/race/disclosure.ts";
 import { parseCount } from "../../web/race/figures.ts";
@@ -6,7 +7,6 @@ import { parsePlanFile } from "../../web/race/report-file.ts";
 import { decodeShare, isShare } from "../../web/race/share.ts";
 import type { BenchValues } from "./bench-options.ts";
 import { asUsage, parseNumber, UsageError } from "./usage.ts";
-import { readUserText } from "./user-file.ts";
 
 /** The plan that `--plan` names, with the command line's own words over it. A user's table joins it later. */
 export async function planOf(contenders: string[], values: BenchValues): Promise<Plan> {
@@ -64,7 +64,7 @@ function checkTableOptions(values: BenchValues): void {
 
 async function loadPlan(source: string, contenders: string[], values: BenchValues): Promise<Plan> {
   if (!isShare(source) && !/^https?:\/\//i.test(source)) {
-    const text = await readUserText(source);
+    const text = await (await blobAt(source)).text();
     return asUsage(() => parsePlanFile(text));
   }
   const { plan, withheld } = await decodeShare(source).catch((error) => Promise.reject(new UsageError(error.message)));

@@ -17,7 +17,6 @@ import { reportToText } from "./report-text.ts";
 import { startServer } from "./server.ts";
 import { clearProgress, printError, printProgress, printResult } from "./terminal.ts";
 import { parseHeaders, parseOptions, parseWebAddress, UsageError } from "./usage.ts";
-import { explainFileError } from "./user-file.ts";
 
 export async function bench(args: string[]): Promise<number> {
   const { values, positionals } = parseOptions("bench", args, BENCH_OPTIONS);
@@ -74,7 +73,7 @@ async function openOwnTable({ file, capture, header, body }: BenchValues): Promi
   const headers = parseHeaders(header);
   if (capture === undefined) {
     printProgress("Reading the file…");
-    return openOwnFile(source, { headers }).catch((error) => Promise.reject(explainFileError(source, error)));
+    return openOwnFile(source, { headers });
   }
   printError(`${parseWebAddress("capture", capture).host} gets 1 request.`);
   return captureEndpoint(capture, { method: body === undefined ? "GET" : "POST", body, headers });

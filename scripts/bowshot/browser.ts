@@ -29,6 +29,7 @@ async function launch({ name, program }: BrowserChoice): Promise<Browser> {
   const chromiumFlags = [
     ...QUIET_CHROMIUM,
     "--js-flags=--expose-gc",
+    "--enable-precise-memory-info",
     "--disable-gpu",
     // Chromium will not start its sandbox as root.
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),

@@ -1,12 +1,10 @@
-import { openAsBlob } from "node:fs";
-import { open } from "node:fs/promises";
-import { readAnyBatches } from "../../web/client/any-format.ts";
+import { openPath } from "../../fixtures/own/path.node.ts";
+import { type AnyOptions, readAnyBatches } from "../../web/client/any-format.ts";
 import { exactJsonLines } from "../../web/client/exact-json.ts";
-import type { ReadOptions, Source } from "../../web/client/types.ts";
+import type { Source } from "../../web/client/types.ts";
 import { allowed, readCa } from "./allow-list.ts";
 import { printResult } from "./terminal.ts";
 import { parseHeaders, parseOptions, REQUEST_OPTIONS, UsageError, type Values } from "./usage.ts";
-import { explainFileError } from "./user-file.ts";
 
 const OPTIONS = { ...REQUEST_OPTIONS, ca: { type: "string" } } as const;
 type CatValues = Values<typeof OPTIONS>;
@@ -31,7 +29,7 @@ export async function cat(args: string[]): Promise<number> {
   return 0;
 }
 
-async function print(source: Source, options?: ReadOptions): Promise<void> {
+async function print(source: Source, options?: AnyOptions): Promise<void> {
   for await (const batch of readAnyBatches(source, options)) {
     for (let start = 0; start < batch.numRows; start += ROWS_PER_WRITE) {
       await printResult(exactJsonLines(batch.slice(start, start + ROWS_PER_WRITE)));
@@ -40,17 +38,8 @@ async function print(source: Source, options?: ReadOptions): Promise<void> {
 }
 
 async function printFile(path: string): Promise<void> {
-  if (path === "-") return print(process.stdin);
-  try {
-    const file = await open(path);
-    // Parquet is read from its end, which only a regular file allows; a pipe is read as it comes.
-    if (!(await file.stat()).isFile()) return await print(file.createReadStream());
-    await file.close();
-    await print(await openAsBlob(path));
-  } catch (error) {
-    const explained = explainFileError(path, error as Error);
-    throw explained === error ? new Error(`${path}: ${explained.message}`) : explained;
-  }
+  if (path === "-") return print(process.stdin, { name: "Standard input" });
+  await print(await openPath(path), { name: path });
 }
 
 function printUrl(url: string, { header, body }: CatValues): Promise<void> {
