@@ -9,7 +9,7 @@ import { followAddress } from "./state/address.ts";
 import { connectOrigins, type FindOrigin } from "./state/origin.ts";
 import { draftPlan } from "./state/plan.ts";
 import { recoverInterrupted } from "./state/race.ts";
-import { latest, sharing, showTab } from "./state/view.ts";
+import { latest, notice, opened, sharing, showTab } from "./state/view.ts";
 import { startAudit } from "./tabs/audit-tab.tsx";
 import { Stage } from "./tabs/stage.tsx";
 import "./styles/base.css";
@@ -26,6 +26,7 @@ export async function startPage(root: HTMLElement, findOrigin: FindOrigin): Prom
   root.replaceChildren();
   render(<App />, root);
   addEventListener("drop", onDrop, { capture: true });
+  if (opened.value || notice.value) showTab("result");
   await recoverInterrupted();
 }
 

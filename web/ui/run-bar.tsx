@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { estimateSeconds } from "../race/estimate.ts";
 import { formatCount, formatList } from "../race/figures.ts";
 import { describeDuration, describePlan } from "./describe-plan.ts";
@@ -11,15 +12,24 @@ const counted = (count: number, noun: string): string => `${formatCount(count)} 
 
 export function RunBar(): JSX.Element {
   const running = activity.value;
+  const button = useRef<HTMLButtonElement>(null);
+  // Whatever began the race is about to be disabled, and Stop is then the one thing to press.
+  useLayoutEffect(() => {
+    if (running?.stop) button.current?.focus({ preventScroll: true });
+  }, [running]);
   return (
     <section class="run-bar" aria-label="Run">
       {/* One button for both, so that the keyboard's focus stays on it. */}
       <button
-        type={running ? "button" : "submit"}
+        ref={button}
+ type="submit"
         form={PLAN_FORM_ID}
         class={running ? "run" : "run primary"}
         disabled={running && !running.stop}
-        onClick={() => running?.stop?.()}
+        onClick={(event) => {
+if (running) event.preventDefault();
+running?.stop?.();
+}}
       >
         {running ? "Stop" : "Run race"}
       </button>

@@ -22,9 +22,11 @@ interface Bars {
   /** The first is drawn; all are in the table. */
   quantities: [Quantity, ...Quantity[]];
   threshold?: number;
+  /** Writes every quantity beside its bar. */
+  writesAll?: boolean;
 }
 
-function barChart({ results }: Heat, { title, caption, quantities, threshold }: Bars): Chart {
+function barChart({ results }: Heat, { title, caption, quantities, threshold, writesAll }: Bars): Chart {
   const [drawn] = quantities;
   const figure = (result: Result, { of, unit }: Quantity): string => figureOf(result, of(result), UNITS[unit].format);
   const bars = results.flatMap((result, lane) => {
@@ -47,7 +49,7 @@ function barChart({ results }: Heat, { title, caption, quantities, threshold }: 
       rows: results.map((result) => [result.contender, ...quantities.map((quantity) => figure(result, quantity))]),
     },
     plot(width, shared = extent) {
-      const figures = results.map((result) => figure(result, drawn));
+      const figures = results.map((result) => (writesAll && result.status === "ok" ? quantities : [drawn]).map((one) => figure(result, one)).join(", "));
       const tickFormat = UNITS[drawn.unit].tick;
       return lanesPlot({ results, figures, x: fromZero(shared), tickFormat, marks, laneHeight: 24 }, width);
     },
@@ -77,7 +79,8 @@ export function wireChart(heat: Heat): Chart {
 export function coldChart(heat: Heat): Chart {
   return barChart(heat, {
     title: "Cold cost",
-    caption: "Loading each decoder, which a visitor pays once and no sample includes.",
+    caption: "Each decoder's code, and the time to load it here. A visitor pays this once; no sample includes it.",
+ writesAll: true,
     quantities: [
       { label: "Code to load", unit: "bytes", of: (result) => result.cold?.bytes },
       { label: "Time to load", unit: "ms", of: (result) => result.cold?.ms },

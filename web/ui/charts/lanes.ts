@@ -27,12 +27,12 @@ export function lanesPlot(lanes: Lanes, width: number): Plot.PlotOptions {
   const figureWidth = Math.max(84, textWidth(figures) + 16);
   const stacked = width - nameWidth - figureWidth < width * 0.5;
   const [marginLeft, marginRight] = stacked ? [1, 1] : [nameWidth, figureWidth];
-  const lanePixels = stacked ? laneHeight + 14 : laneHeight;
+  const lanePixels = stacked ? laneHeight + 15 : laneHeight;
   const barPixels = laneHeight * HALF_BAR * (stacked ? 0.8 : 1);
   const key = legend(lanes.legend ?? [], width, marginLeft);
   const words = {
     y: (_: unknown, lane: number) => lane,
-    dy: stacked ? -barPixels - 9 : 0,
+    dy: stacked ? -barPixels - 10 : 0,
     lineAnchor: "middle",
   } as const;
   const names = results.map(({ contender }, lane) => {

@@ -26,7 +26,7 @@ export function legend(
   let [x, line] = [0, 0];
   const placed = items.map(({ label, swatches }) => {
     const text = shorten(label, MAX_LABEL_LENGTH);
-    const itemWidth = 26 + text.length * CHARACTER_WIDTH;
+    const itemWidth = 30 + text.length * CHARACTER_WIDTH;
     if (x > 0 && x + itemWidth > width) [x, line] = [0, line + 1];
     x += itemWidth;
     return { text, swatches, left: x - itemWidth - marginLeft, line };

@@ -64,7 +64,7 @@ export function timelineChart({ results }: Heat): Chart | undefined {
   return {
     title: "One trial, moment by moment",
     caption:
-      "A streaming reader decodes while the bytes arrive. The others wait for the last byte, then hold the page.",
+      "A traced trial from the warm-up. A streaming reader decodes while bytes arrive; the others wait for the last.",
     extent,
     table: {
       head: ["Contender", ...HEAD],
