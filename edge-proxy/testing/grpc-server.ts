@@ -25,7 +25,7 @@ export interface ServerCall {
 /** A gRPC server on bare HTTP/2, so that a test can make it misbehave. A handler that returns ends its call with OK. */
 export async function startGrpcServer(
   handle: (call: ServerCall) => unknown,
-  { tls, port = 0 }: { tls?: { cert: string; key: string }; port?: number } = {},
+  { tls, port = 0, record = true }: { tls?: { cert: string; key: string }; port?: number; record?: boolean } = {},
 ) {
   const options = { maxSessionMemory: 1024, maxSendHeaderBlockLength: 2 ** 20 };
   const server = tls ? createSecureServer({ ...options, cert: tls.cert, key: tls.key }) : createServer(options);
@@ -34,20 +34,23 @@ export async function startGrpcServer(
   const calls: ServerCall[] = [];
   server.on("connection", (socket) => sockets.add(socket.on("close", () => sockets.delete(socket))));
   server.on("session", (session) => sessions.add(session));
-  server.on("stream", async (stream, headers, _flags, rawHeaders) => {
-    stream.on("error", () => {});
-    const closed = new Promise<number>((resolve) => stream.on("close", () => resolve(stream.rstCode)));
-    const body = await buffer(stream.iterator({ destroyOnReturn: false })).catch(() => undefined);
-    if (!body) return;
-    const call = serverCall(stream, { headers, rawHeaders, messages: splitFrames(body), closed });
-    calls.push(call);
-    try {
-      await handle(call);
-      call.end();
-    } catch (error) {
-      call.end(2, String(error));
-    }
-  });
+  server.on(
+    "stream",
+    async (stream: ServerHttp2Stream, headers: IncomingHttpHeaders, _flags: number, rawHeaders: string[]) => {
+      stream.on("error", () => {});
+      const closed = new Promise<number>((resolve) => stream.on("close", () => resolve(stream.rstCode)));
+      const body = await buffer(stream.iterator({ destroyOnReturn: false })).catch(() => undefined);
+      if (!body) return;
+      const call = serverCall(stream, { headers, rawHeaders, messages: splitFrames(body) ?? [], closed });
+      if (record) calls.push(call);
+      try {
+        await handle(call);
+        call.end();
+      } catch (error) {
+        call.end(2, String(error));
+      }
+    },
+  );
   await once(server.listen(port, "127.0.0.1"), "listening");
   const bound = (server.address() as AddressInfo).port;
   const cut = () => {
@@ -68,11 +71,14 @@ export async function startGrpcServer(
   };
 }
 
-function serverCall(stream: ServerHttp2Stream, request): ServerCall {
+function serverCall(
+  stream: ServerHttp2Stream,
+  request: Pick<ServerCall, "headers" | "rawHeaders" | "messages" | "closed">,
+): ServerCall {
   const grpc = { ":status": 200, "content-type": "application/grpc" };
   const call: ServerCall = {
     ...request,
-    method: request.headers[":path"].split("/").at(-1),
+    method: request.headers[":path"]?.split("/").at(-1) ?? "",
     stream,
     respond(headers = {}) {
       if (!stream.headersSent) stream.respond({ ...grpc, ...headers }, { waitForTrailers: true });

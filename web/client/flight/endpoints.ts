@@ -79,6 +79,6 @@ async function* readEndpoint(reading: Reading, { ticket, locations }: Endpoint):
 /** Another maker's proxy has no route to other locations, and says only that. */
 function explained(error: FlightError, location: string): FlightError {
   if (error.code !== "unimplemented") return error;
-  const fault = `Part of the result is at ${location}, which this proxy cannot reach (${error.message}).`;
+  const fault = `Part of the result is at ${location}, which this proxy cannot reach.`;
   return new FlightError(error.code, `${fault} If that is its own server, set ignoreLocations.`, { cause: error });
 }

@@ -1,7 +1,7 @@
 import { fromBinary } from "@bufbuild/protobuf";
 import { type Table, tableFromArrays } from "apache-arrow";
 import type { ServerCall } from "../../../../edge-proxy/testing/grpc-server.ts";
-import { encapsulate, messagesOf } from "../ipc-message.ts";
+import { encapsulate, type IpcMessage, messagesOf } from "../ipc-message.ts";
 import { encode } from "../messages.ts";
 import { join } from "../pieces.ts";
 import { FlightDataSchema, FlightInfoSchema, TicketSchema } from "../proto/flight_pb.ts";
@@ -11,9 +11,10 @@ export const numbers = (...values: number[]) => tableFromArrays({ n: Int32Array.
 export const flightData = (table: Table) =>
   messagesOf(table).map(({ header, body }) => encode(FlightDataSchema, { dataHeader: header, dataBody: join(body) }));
 
-export const schemaBytes = (table: Table) => encapsulate(messagesOf(table)[0].header);
+export const schemaBytes = (table: Table) => encapsulate((messagesOf(table)[0] as IpcMessage).header);
 
-export const ticketOf = (call: ServerCall) => Buffer.from(fromBinary(TicketSchema, call.messages[0]).ticket).toString();
+export const ticketOf = (call: ServerCall) =>
+  Buffer.from(fromBinary(TicketSchema, join(call.messages)).ticket).toString();
 
 export async function sendAll(call: ServerCall, messages: Uint8Array[]) {
   for (const message of messages) await call.send(message);
@@ -25,7 +26,10 @@ export const sendTable = (call: ServerCall, table: Table) => sendAll(call, fligh
 export function flightInfo(endpoints: (string | string[])[], more = {}) {
   const endpoint = endpoints
     .map((one) => [one].flat())
-    .map(([ticket, ...uris]) => ({ ticket: { ticket: Buffer.from(ticket) }, location: uris.map((uri) => ({ uri })) }));
+    .map(([ticket = "", ...uris]) => ({
+      ticket: { ticket: Buffer.from(ticket) },
+      location: uris.map((uri) => ({ uri })),
+    }));
   return encode(FlightInfoSchema, { endpoint, ...more });
 }
 
