@@ -16,6 +16,18 @@ export interface ColumnPart {
 export const ARROW_SCHEMA_KEY = "ARROW:schema";
 const MAGIC = [0x50, 0x41, 0x52, 0x31];
 
+/** Fresh memory costs more than the copy into it, so the last file's is used again until it is collected. */
+let scratch: WeakRef<ArrayBuffer> | undefined;
+
+function scratchOf(length: number): Uint8Array {
+  let buffer = scratch?.deref();
+  if (!buffer || buffer.byteLength < length) {
+    buffer = new ArrayBuffer(Math.ceil(length * 1.25));
+    scratch = new WeakRef(buffer);
+  }
+  return new Uint8Array(buffer, 0, length);
+}
+
 function chunkEntry(pages: Pages, physicalType: number, offset: number): Encoded {
   return write.struct({
     [CHUNK.offset]: write.i64(offset),
@@ -33,7 +45,7 @@ function chunkEntry(pages: Pages, physicalType: number, offset: number): Encoded
   });
 }
 
-/** `hint` is the column's Arrow schema in base64, as writers store it to restore zones, durations and dictionaries. */
+/** The result holds until the next call. `hint` is the column's Arrow schema, as `hintFor` gives it. */
 export function columnFile(column: ColumnSchema, parts: ColumnPart[], hint: string | undefined): Uint8Array {
   let offset = MAGIC.length;
   const rowGroups = parts.map(({ rows, leaves }) => {
@@ -57,7 +69,7 @@ export function columnFile(column: ColumnSchema, parts: ColumnPart[], hint: stri
     [FILE.metadata]: write.list(metadata),
   }).bytes;
 
-  const file = new Uint8Array(offset + footer.length + 8);
+  const file = scratchOf(offset + footer.length + 8);
   let at = 0;
   for (const piece of [MAGIC, ...parts.flatMap((part) => part.leaves.map((pages) => pages.bytes)), footer]) {
     file.set(piece, at);

@@ -5,6 +5,7 @@ import { ARROW_SCHEMA_KEY } from "./column-file.ts";
 import type { Footer } from "./footer.ts";
 import { isNested, mapChildren } from "./mend.ts";
 
+const PLAIN_TYPES = [Type.Bool, Type.Float, Type.Utf8, Type.Binary, Type.Int];
 const DICTIONARY_TYPES = [Type.Utf8, Type.LargeUtf8, Type.Binary, Type.LargeBinary];
 
 /**
@@ -32,8 +33,9 @@ function decodable(field: Field): Field {
   return isKept ? field : field.clone({ type: type.dictionary });
 }
 
-/** The same for a file of one column. */
-export function hintFor(field: Field): string {
+/** The same for a file of one column, or nothing where Parquet's own type says it all. */
+export function hintFor(field: Field): string | undefined {
+  if (PLAIN_TYPES.includes(field.typeId) && field.metadata.size === 0) return undefined;
   const message = Message.encode(Message.from(new Schema([decodable(field)])));
   return btoa(Array.from(message, (byte) => String.fromCharCode(byte)).join(""));
 }

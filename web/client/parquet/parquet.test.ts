@@ -1,0 +1,156 @@
+import {
+  Bool,
+  Dictionary,
+  DurationMillisecond,
+  Field,
+  Int8,
+  Int32,
+  Schema,
+  Table,
+  TimestampNanosecond,
+  Utf8,
+  vectorFromArray,
+} from "apache-arrow";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { ipcBytes } from "../../../fixtures/formats/ipc.ts";
+import { parquetBytes } from "../../../fixtures/formats/parquet.ts";
+import { generateBatches } from "../../../fixtures/tables/generate.ts";
+import { propertySettings } from "../../../scripts/testing/property.ts";
+import { exactJsonRows } from "../exact-json.ts";
+import { hintFor } from "./hints.ts";
+import { countRows, readBatches, readColumns, readRows, readTable } from "./index.ts";
+import { craftFile, int96, integers, PHYSICAL } from "./testing/files.ts";
+import { write } from "./thrift.ts";
+
+const exact = async (bytes) => exactJsonRows(await readTable(bytes)).map((row) => row.x);
+const wide = (rows) => generateBatches("wide", rows, 700);
+
+describe("values", () => {
+  test.each([undefined, "snappy", "lz4", "zstd"])(
+    "Parquet with the codec %s gives the rows of Arrow",
+    async (codec) => {
+      const file = await parquetBytes(wide(300), { codec, rowGroupRows: 70 });
+      expect(await readRows(file)).toEqual(await readRows(await ipcBytes(wide(300))));
+    },
+  );
+
+  test("a row group too large for one step keeps every row, in order", async () => {
+    const rows = 40_000;
+    const repeated = vectorFromArray(new Array(rows).fill("x".repeat(2000)), new Utf8());
+    const table = new Table({ id: vectorFromArray(Int32Array.from({ length: rows }, (_, row) => row)), repeated });
+    const ids = [];
+    let largest = 0;
+    for await (const batch of readBatches(await parquetBytes(table.batches))) {
+      ids.push(...batch.getChild("id").toArray());
+      largest = Math.max(largest, batch.data.byteLength);
+    }
+    expect(ids).toEqual([...Array(rows).keys()]);
+    expect(largest).toBeLessThan(33_000_000);
+  });
+
+  test("the stored schema restores zones, durations and dictionaries, each with an id of its own", async () => {
+    const kinds = (values) => vectorFromArray(values, new Dictionary(new Utf8(), new Int8()));
+    const table = new Table({
+      at: vectorFromArray([0], new TimestampNanosecond("Asia/Tokyo")),
+      took: vectorFromArray([5n], new DurationMillisecond()),
+      a: kinds(["left"]),
+      b: kinds(["right"]),
+    });
+    const read = await readTable(await parquetBytes(table.batches));
+    expect(read.schema.fields.map(String)).toEqual(table.schema.fields.map(String));
+    expect(await readRows(await ipcBytes(read.batches))).toEqual([{ at: 0n, took: 5n, a: "left", b: "right" }]);
+  });
+
+  test("a stored schema that is damaged, stale or beyond the decoder is set aside", async () => {
+    const stale = hintFor(new Field("renamed", new DurationMillisecond()));
+    for (const storedSchema of ["not base64!", "AAAAAAAA", stale]) {
+      expect(await exact(craftFile(integers(1, 2), { storedSchema }))).toEqual([1, 2]);
+    }
+    const schema = await ipcBytes([], {
+      schema: new Schema([new Field("x", new Dictionary(new Bool(), new Int32()))]),
+    });
+    const flags = { element: { 1: write.i32(0) }, data: Uint8Array.of(1), rows: 2 };
+    expect(await exact(craftFile(flags, { storedSchema: Buffer.from(schema).toString("base64") }))).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  test("INT96 keeps its nanoseconds, or its far years, and is refused if it has both", async () => {
+    expect(await exact(craftFile(int96(["2024-02-29", 1n])))).toEqual(["2024-02-29T00:00:00.000000001"]);
+    const far = await exact(craftFile(int96(["2024-02-29", 1000n], ["9999-12-31", 0n], ["0001-01-01", 0n])));
+    expect(far).toEqual(["2024-02-29T00:00:00.000001", "9999-12-31T00:00:00", "0001-01-01T00:00:00"]);
+    await expect(exact(craftFile(int96(["2024-02-29", 1n], ["9999-12-31", 0n])))).rejects.toThrow(/INT96/);
+  });
+
+  test("an interval keeps its months, inside a struct too", async () => {
+    const element = { 1: write.i32(PHYSICAL.fixed), 2: write.i32(12), 6: write.i32(21) };
+    const column = { element, data: new Uint8Array(Int32Array.of(14, 3, 4000).buffer), rows: 1 };
+    expect(await exact(craftFile(column, { nesting: 1 }))).toEqual([
+      { x: { months: 14, days: 3, nanoseconds: "4000000000" } },
+    ]);
+  });
+
+  test("row groups are believed over a footer that says 0 rows", async () => {
+    const file = craftFile(integers(1, 2, 3), { fileRows: 0 });
+    expect(await exact(file)).toEqual([1, 2, 3]);
+    expect(await countRows(file)).toBe(3);
+  });
+
+  test("columns and limit give what a whole read holds, from any row group", async () => {
+    const file = await parquetBytes(wide(200), { rowGroupRows: 64 });
+    const all = await readRows(file);
+    const names = Object.keys(all[0]);
+    const property = fc.asyncProperty(
+      fc.shuffledSubarray(names, { maxLength: 4 }),
+      fc.nat(220),
+      async (columns, limit) => {
+        const expected = all.slice(0, limit).map((row) => Object.fromEntries(columns.map((name) => [name, row[name]])));
+        expect(await readRows(new Blob([file]), { columns, limit })).toEqual(expected);
+      },
+    );
+    await fc.assert(property, propertySettings(40));
+  });
+
+  test("no rows still have a schema", async () => {
+    const { schema, numRows } = await readTable(craftFile(integers(1)), { limit: 0 });
+    expect([schema.fields.map(String), numRows]).toEqual([["x: Int32"], 0]);
+  });
+});
+
+describe("refusals", () => {
+  const small = integers(1, 2, 3);
+  const withTail = (tail) => Buffer.concat([craftFile(small).subarray(0, -tail.length), tail]);
+  test.each([
+    ["a cut file", craftFile(small).subarray(0, -3), /was cut short/],
+    ["an encrypted footer", withTail(Buffer.from("PARE")), /encrypted/],
+    ["a footer longer than the file", withTail(Buffer.from("\xff\xff\xff\x7fPAR1", "latin1")), /declares a footer/],
+    ["a column longer than the file", craftFile(small, { chunkBytes: 2 ** 40 }), /beyond the end/],
+    ["a page that unpacks to 2 GB", craftFile(small, { codec: 1, pageRawBytes: 2e9 }), /limit of 1,000,000,000/],
+    ["more rows than there are", craftFile(small, { groupRows: 5 }), /damaged: in the column "x"/],
+    ["a trillion rows", craftFile(small, { groupRows: 1e12 }), /limit of 1,000,000,000/],
+    ["LZO", craftFile(small, { codec: 3 }), /LZO/],
+    ["endless nesting", craftFile(small, { nesting: 5000 }), /limit of 128 levels/],
+  ])("%s", (_, file, message) => expect(readColumns(file)).rejects.toThrow(message));
+
+  test("a column that is not there", async () => {
+    await expect(readRows(craftFile(small), { columns: ["y"] })).rejects.toThrow('has no column "y". It has "x".');
+  });
+
+  test("fuzz: a damaged file gives rows or a sentence, and the next file still reads", async () => {
+    const files = [
+      await parquetBytes(generateBatches("lineitem", 20, 20), { codec: "snappy" }),
+      await parquetBytes(generateBatches("events", 20, 20), { rowGroupRows: 7 }),
+      craftFile(int96(["2024-02-29", 1n])),
+    ];
+    const damage = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 3 });
+    const property = fc.asyncProperty(fc.constantFrom(0, 1, 2), damage, async (which, changes) => {
+      const file = Uint8Array.from(files[which]);
+      for (const [at, byte] of changes) file[at % file.length] = byte;
+      await readRows(file).catch((error) => expect(error.message).toMatch(/^The data (is|was|has) /));
+      expect(await exact(craftFile(small))).toEqual([1, 2, 3]);
+    });
+    await fc.assert(property, propertySettings(300));
+  });
+});
