@@ -1,0 +1,63 @@
+import type { JSX } from "preact";
+import type { StoredTable } from "../../../fixtures/own/records.ts";
+import { formatCount } from "../../race/figures.ts";
+
+interface JsonLossesProps {
+  stored: StoredTable;
+  busy: boolean;
+  onCheckAll(): void;
+}
+
+function summary({ table, losses }: StoredTable): string {
+  const rows = losses.rows < table.rows ? `the first ${formatCount(losses.rows)} rows` : "every row";
+  const [lossy, all] = [losses.columns.length, table.columns.length];
+  if (lossy === 0) return `Nothing: in ${rows}, every column came back equal from an ordinary JSON round trip.`;
+  const others = lossy < all ? " Every other column came back equal." : "";
+  return `An ordinary JSON round trip of ${rows} changed ${lossy} of ${all} columns.${others}`;
+}
+
+export function JsonLosses({ stored, busy, onCheckAll }: JsonLossesProps): JSX.Element {
+  const { table, losses } = stored;
+  return (
+    <>
+      <p>{summary(stored)}</p>
+      {losses.columns.length > 0 && (
+        <section class="scroll own-schema" aria-label="What JSON loses" {...{ tabIndex: 0 }}>
+          <table>
+            <thead>
+              <tr>
+                <th scope="col">Column</th>
+                <th scope="col" class="number">
+                  Values changed
+                </th>
+                <th scope="col">For example</th>
+                <th scope="col">After JSON</th>
+              </tr>
+            </thead>
+            <tbody>
+              {losses.columns.map(({ column, count, example }) => (
+                <tr key={column}>
+                  <th scope="row">{column}</th>
+                  <td class="number">{formatCount(count)}</td>
+                  <td>
+                    <code>{example?.exact}</code>
+                  </td>
+                  <td>
+                    <code>{example?.afterJson}</code>
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </section>
+      )}
+      {losses.rows < table.rows && (
+        <div class="row">
+          <button type="button" disabled={busy} onClick={onCheckAll}>
+            Check all {formatCount(table.rows)} rows
+          </button>
+        </div>
+      )}
+    </>
+  );
+}
