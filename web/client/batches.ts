@@ -10,8 +10,8 @@ import type { Source } from "./types.ts";
 
 /** A format besides Arrow IPC and Feather. */
 export interface Format {
-  /** Runs before anything is fetched. It may hand back another source, such as batches that it reads by ranges. */
-  intercept?(source: Source, reading: Reading): Promise<Source>;
+  /** Runs before anything is fetched. It hands back a source to go on with, or batches that it reads by ranges. */
+  intercept?(source: Source, reading: Reading): Promise<Source | { batches: AsyncIterable<RecordBatch> }>;
   /** Tells the format from its first 64 bytes, or from all if there are fewer. */
   matches(head: Uint8Array): boolean;
   /** At least one batch, so that an empty table keeps its schema. It may leave `columns` and `limit` to the caller. */
@@ -26,7 +26,11 @@ export async function* decodeSource(
   reading: Reading,
   formats: readonly Format[],
 ): AsyncGenerator<RecordBatch> {
-  for (const format of formats) source = (await format.intercept?.(source, reading)) ?? source;
+  for (const format of formats) {
+    const next = (await format.intercept?.(source, reading)) ?? source;
+    if (next !== source && typeof next === "object" && "batches" in next) return yield* next.batches;
+    source = next as Source;
+  }
   const input = await openSource(source, reading);
   if (!("bytes" in input)) return yield* input;
   try {

@@ -25,7 +25,7 @@ const LOOKALIKES: [RegExp, string][] = [
   [/^(\xef\xbf\xbd){4}/, "is Arrow that was handled as text, which destroyed it. Fetch it again as bytes."],
   [/^\/{5}/, "is Arrow in base64. Decode it to bytes first."],
   [/^(ARROW|A?R?R?O?|\xff{1,7})$/, "was cut short: it ends within its first bytes. Fetch it again."],
-  [/^[\s -\xff]*$/, "is text, such as CSV, not Arrow. Export it as Arrow."],
+  [/^[\s -\xff]*$/, "is text, such as CSV, not a format that this reader knows. Export it as Arrow or Parquet."],
 ];
 
 export function latin1(bytes: Uint8Array): string {
@@ -36,5 +36,5 @@ export function latin1(bytes: Uint8Array): string {
 export function notArrow(head: Uint8Array): Fault {
   const text = latin1(head);
   const known = LOOKALIKES.find(([pattern]) => pattern.test(text));
-  return new Fault(known?.[1] ?? "is not in a format that this reader knows. Check that it is the right file.");
+  return new Fault(known?.[1] ?? "is not Arrow IPC, Feather or Parquet. Check that it is the right file.");
 }

@@ -6,6 +6,9 @@ const EXACT_SCALE = 15;
 /** Up to this scale, every fraction's text is made once. */
 const TABLED_SCALE = 4;
 const fractionTables: string[][] = [];
+/** Quantities, rates and discounts repeat, so the text of an integer below this is made once a scale. */
+const SMALL = 10_000;
+const smallTables: (string | null)[][] = [];
 
 /** A decimal is a two's complement integer of 1, 2, 4 or 8 little-endian words, divided by ten to its scale. */
 export function decimals({ scale, bitWidth }: Decimal, mode: Mode): Decoder {
@@ -29,17 +32,15 @@ export function decimals({ scale, bitWidth }: Decimal, mode: Mode): Decoder {
     fill: withNulls((data, from, to, out, at) => {
       const words = wordsOf(data.values);
       const fractions = quick && scale <= TABLED_SCALE ? fractionTable(scale) : undefined;
+      const known = quick ? smallTable(scale) : [];
       for (let row = from; row < to; row++) {
         const small = quick ? smallAt(words, row * width, width) : Number.NaN;
-        if (Number.isNaN(small)) {
-          out[at++] = slowText(words, row);
-          continue;
+        if (small >= 0 && small < SMALL) {
+          known[small | 0] ??= quickText(small, scale, unit, fractions);
+          out[at++] = known[small | 0];
+        } else {
+          out[at++] = Number.isNaN(small) ? slowText(words, row) : quickText(small, scale, unit, fractions);
         }
-        const size = Math.abs(small);
-        const whole = Math.floor(size / unit);
-        const rest = size - whole * unit;
-        const text = whole + (fractions ? (fractions[rest] as string) : fractionText(rest, scale));
-        out[at++] = small < 0 ? `-${text}` : text;
       }
     }),
   };
@@ -53,6 +54,21 @@ function smallAt(words: Int32Array, at: number, width: number): number {
   const sign = high >> 31;
   for (let word = 2; word < width; word++) if (words[at + word] !== sign) return Number.NaN;
   return high >> 18 === sign ? high * 2 ** 32 + (low >>> 0) : Number.NaN;
+}
+
+function quickText(value: number, scale: number, unit: number, fractions: string[] | undefined): string {
+  const size = Math.abs(value);
+  const whole = Math.floor(size / unit);
+  const rest = size - whole * unit;
+  // The engine prints a small integer much faster than a double of the same value.
+  const text =
+    (whole < 2 ** 30 ? `${whole | 0}` : `${whole}`) + (fractions ? fractions[rest | 0] : fractionText(rest, scale));
+  return value < 0 ? `-${text}` : text;
+}
+
+function smallTable(scale: number): (string | null)[] {
+  smallTables[scale] ??= new Array(SMALL).fill(null);
+  return smallTables[scale];
 }
 
 function bigAt(words: Int32Array, at: number, width: number): bigint {

@@ -55,7 +55,13 @@ export function withNulls(fill: Fill): Fill {
 }
 
 function markNulls(validity: Uint8Array, start: number, count: number, out: unknown[], at: number): void {
-  for (let row = 0; row < count; row++) if (!bitAt(validity, start + row)) out[at + row] = null;
+  const end = start + count;
+  for (let first = start & ~7; first < end; first += 8) {
+    for (let nulls = ~(validity[first >> 3] as number) & 0xff; nulls; nulls &= nulls - 1) {
+      const row = first + 31 - Math.clz32(nulls & -nulls);
+      if (row >= start && row < end) out[at + row - start] = null;
+    }
+  }
 }
 
 /** A loop for each common array type, because one that has seen more than four types runs several times slower. */

@@ -11,11 +11,16 @@ const MAX_CACHED_SHAPES = 64;
 const generated = new Map<string, Assemble>();
 let evalAllowed = true;
 
+/** Makes objects of one shape out of columns. `kinds` names each column's array type, where it is typed. */
+export function rowAssembler(names: string[], kinds: (string | undefined)[] = []): Assemble {
+  return generate(names, kinds) ?? looped(names);
+}
+
 /** Turns the children of a struct or a batch into objects of one shape. */
 export function objectFiller(fields: Field[], decoders: Decoder[]): Fill {
   const names = uniqueNames(fields.map((field) => field.name));
   const kinds = decoders.map(({ numbers }) => numbers?.ArrayType.name);
-  const assemble = generate(names, kinds) ?? looped(names);
+  const assemble = rowAssembler(names, kinds);
   return (data, from, to, out, at) => {
     const columns = decoders.map((decoder, index) => {
       const child = data.children[index] as Data;

@@ -1,16 +1,34 @@
 import type { Data } from "apache-arrow";
 import { Fault } from "../fault.ts";
+import { viewOf } from "../ipc/flatbuffer.ts";
 import { type Packed, packed } from "./bytes.ts";
 import { bitAt, type Decoder, validityOf, withNulls } from "./fill.ts";
+import { repeatedStrings } from "./repeats.ts";
+
+/** With fewer rows, finding out that a column is varied costs more than its repeats could save. */
+const MIN_ROWS_FOR_REPEATS = 1000;
+const TOP_BITS = 0x8080_8080 | 0;
 
 // Without `ignoreBOM`, a value that begins with U+FEFF would lose it.
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** A call of TextDecoder costs as much as decoding hundreds of bytes, so a range is decoded at once and then cut. */
 export function strings(name: string): Decoder {
+  let repeats: ReturnType<typeof repeatedStrings> | undefined;
+  let varied = false;
+  function fillRepeats(values: Packed, out: unknown[], at: number): boolean {
+    repeats ??= repeatedStrings((bytes) => utf8.decode(bytes));
+    try {
+      varied = !repeats(values, out, at);
+    } catch {
+      varied = true;
+    }
+    return !varied;
+  }
   return {
     fill: withNulls((data, from, to, out, at) => {
       const values = packed(data, from, to);
+      if (!varied && to - from >= MIN_ROWS_FOR_REPEATS && fillRepeats(values, out, at)) return;
       if (!cutText(values, out, at)) decodeEach(values, data, from, out, at, name);
     }),
   };
@@ -36,16 +54,30 @@ function cutText({ bytes, offsets }: Packed, out: unknown[], at: number): boolea
     }
     return true;
   }
-  // Offsets count bytes and `substring` counts UTF-16 units: none for a continuation byte, two for a four-byte lead.
+  // Offsets count bytes, and `substring` counts UTF-16 units.
+  const view = viewOf(bytes);
   for (let row = 0, position = base; row < count; row++) {
     const next = offsets[row + 1] as number;
     if (position < next && (bytes[position] as number) >> 6 === 2) return false;
-    let stop = start;
-    for (; position < next; position++) stop += (0x9500_5555 >>> (((bytes[position] as number) >> 4) << 1)) & 3;
+    let stop = start + next - position;
+    for (; position + 4 <= next; position += 4) {
+      const word = view.getInt32(position, true);
+      if (word & TOP_BITS) stop -= surplus(word);
+    }
+    for (; position < next; position++)
+      if ((bytes[position] as number) > 127) stop -= surplus(bytes[position] as number);
     out[at + row] = text.substring(start, stop);
     start = stop;
   }
   return start === text.length;
+}
+
+/** Bytes less UTF-16 units in four bytes: a continuation (10xxxxxx) adds no unit, a four-byte lead (1111xxxx) two. */
+function surplus(word: number): number {
+  const continuations = (word & ~(word << 1) & TOP_BITS) >>> 7;
+  const longLeads = (word & (word << 1) & (word << 2) & (word << 3) & TOP_BITS) >>> 7;
+  // The multiplication sums a word's bytes into its top one.
+  return (Math.imul(continuations, 0x0101_0101) >> 24) - (Math.imul(longLeads, 0x0101_0101) >> 24);
 }
 
 /** The bytes in a null's place may be anything, so here they are passed over. */
