@@ -2,13 +2,15 @@ import { type Data, DataType, Field, List, Map_, makeData, Struct } from "apache
 import { uniqueNames } from "../client/names.ts";
 import { mapValues, offsetsOf, type Validity, type Values, validityOf } from "./arrays.ts";
 import { quoteName, sqlNames } from "./quote.ts";
-import { AS_TEXT, type HeldType, heldScalar } from "./scalar-types.ts";
+import { AS_TEXT, type HeldType, heldScalar, isUuid } from "./scalar-types.ts";
 
 export function heldType(field: Field): HeldType {
   const type: DataType = field.type;
   if (DataType.isDictionary(type)) {
     const value = heldType(new Field(field.name, type.dictionary, true, field.metadata));
-    return { ...value, direct: value.direct === type.dictionary ? type : undefined };
+    // DuckDB misreads a dictionary of nested values, or crashes on it.
+    const isPlain = value.direct === type.dictionary && !type.dictionary.children?.length && !isUuid(field);
+    return { ...value, direct: isPlain ? type : undefined };
   }
   if (DataType.isMap(type)) return heldMap(type);
   if (DataType.isStruct(type)) return type.children.length > 0 ? heldStruct(type) : AS_TEXT;

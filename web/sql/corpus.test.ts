@@ -1,0 +1,73 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { beforeAll, expect, test } from "vitest";
+import { jsonLosses } from "../../fixtures/formats/json-losses.ts";
+import { parquetBytes } from "../../fixtures/formats/parquet.ts";
+import { exactJsonRows } from "../client/exact-json.ts";
+import { readTable } from "../client/parquet/index.ts";
+import type { Database } from "./database.ts";
+import { examplesFor } from "./examples.ts";
+import { openSession } from "./session.ts";
+import { nodeDatabase } from "./testing/node-database.ts";
+import { answersByFormat } from "./testing/tables.ts";
+import { withZones } from "./zones.ts";
+
+const corpus = process.env.BOWSHOT_CORPUS;
+const read = (path) => readFileSync(join(corpus, path));
+// Each of Arrow's integration files has a twin that is a stream.
+const isWanted = ({ path, expect }) => expect !== "refuse" && !path.endsWith(".arrow_file");
+const files = corpus ? JSON.parse(read("expected.json")).filter(isWanted) : [];
+
+let database: Database;
+beforeAll(async () => {
+  database = corpus && (await nodeDatabase());
+});
+
+if (!corpus) test("the corpus goes through DuckDB", ({ skip }) => skip("Set BOWSHOT_CORPUS to its folder."));
+
+/** The changes that a column's note owns up to. */
+function asHeld(value, { note = "" }) {
+  if (value === null) return value;
+  if (note.startsWith("is text")) return typeof value === "string" ? value : JSON.stringify(value);
+  if (note.startsWith("keeps whole"))
+    return { ...value, nanoseconds: `${(BigInt(value.nanoseconds) / 1000n) * 1000n}` };
+  return note.includes("renamed") ? Object.values(value) : value;
+}
+
+test.for(files.map((file) => [file.path, file]))("%s survives DuckDB", async ([, file], { skip }) => {
+  const table = await readTable(read(file.path)).catch((error) => {
+    if (file.expect === "exact") throw error;
+    skip(error.message);
+  });
+  const session = await openSession(database);
+  const { columns } = await session.loadBatches(table.batches);
+  const answer = withZones(await session.query("FROM t"), columns);
+  for (const { sql } of examplesFor(columns)) await session.query(sql);
+  await session.drop();
+
+  const linesOf = (rows, key) => rows.map((row) => JSON.stringify(columns.map((one) => asHeld(row[one[key]], one))));
+  const expected = String(gunzipSync(read(file.values)))
+    .split("\n")
+    .filter(Boolean);
+  const rows = exactJsonRows(answer);
+  expect(linesOf(rows, "name")).toEqual(
+    linesOf(
+      expected.map((line) => JSON.parse(line)),
+      "key",
+    ),
+  );
+
+  const download = await parquetBytes(answer.batches).catch((error) => {
+    expect(error.message).toMatch(/Interval.*cannot be written as Parquet/);
+  });
+  if (download) expect(exactJsonRows(await readTable(download))).toEqual(rows);
+
+  const answers = answersByFormat(database, table.batches);
+  // Cut to microseconds, the earliest nanosecond timestamp is out of its type's range.
+  if (expected.some((line) => line.includes("1677-09-21T"))) return expect(answers).rejects.toThrow("1677-09-21T");
+  const { arrow, json } = await answers;
+  const lossy = (await jsonLosses(table.batches)).map((loss) => loss.column);
+  const differing = columns.filter(({ name }) => arrow[0][name] !== json[0][name]).map(({ key }) => key);
+  expect(lossy).toEqual(expect.arrayContaining(differing));
+});
