@@ -34,8 +34,22 @@ export function firstRows(batch: RecordBatch, rows: number): RecordBatch {
   return makeBatch(batch.schema, batch.data.slice(0, rows).children, rows);
 }
 
-/** The wanted columns of a schema: their positions, and the schema that they form. */
-export function project(schema: Schema, wanted: readonly string[] | undefined): { schema: Schema; indices: number[] } {
+/** A batch's true schema. Where names repeat, apache-arrow may have given a field its namesake's type. */
+export function schemaOf({ schema, data }: RecordBatch): Schema {
+  if (new Set(schema.names).size === schema.fields.length) return schema;
+  return new Schema(
+    schema.fields.map((field, index) => field.clone({ type: data.children[index]?.type })),
+    schema.metadata,
+  );
+}
+
+/** Some columns of a schema: their positions, and the schema that they form. */
+export interface Projection {
+  schema: Schema;
+  indices: number[];
+}
+
+export function project(schema: Schema, wanted: readonly string[] | undefined): Projection {
   if (!wanted) return { schema, indices: schema.fields.map((_, index) => index) };
   const names = uniqueNames(schema.fields.map((field) => field.name));
   const named = schema.fields.map((field, index) => field.clone({ name: names[index] }));

@@ -1,8 +1,9 @@
 import type { RecordBatch, Schema } from "apache-arrow";
-import { firstRows, makeBatch, pick, project } from "./batch.ts";
-import { cutShort, damaged } from "./fault.ts";
+import { firstRows, makeBatch, type Projection, pick, project, schemaOf } from "./batch.ts";
+import { cutShort, damaged, Fault, overLimit } from "./fault.ts";
 import { readFile } from "./ipc/file.ts";
 import { isStream, readStream } from "./ipc/stream.ts";
+import { MAX_HELD_BYTES } from "./limits.ts";
 import { latin1, notArrow } from "./not-arrow.ts";
 import type { Reading } from "./reading.ts";
 import { type Batches, type Input, openSource } from "./source.ts";
@@ -53,15 +54,19 @@ export async function* decodeSource(
 /** Keeps the wanted columns and rows, counts them, and holds the source to the row count that it promised. */
 export async function* selectBatches(batches: Batches, reading: Reading): AsyncGenerator<RecordBatch> {
   const { columns, limit = Infinity } = reading.options;
-  let from: Schema | undefined;
-  let wanted: ReturnType<typeof project> | undefined;
-  for await (let batch of batches) {
-    if (columns) {
-      if (!wanted || from !== batch.schema) wanted = project(batch.schema, columns);
-      from = batch.schema;
-      batch = makeBatch(wanted.schema, pick(batch.data.children, wanted.indices), batch.numRows);
-    }
-    batch = firstRows(batch, limit - reading.rows);
+  let first: Schema | undefined;
+  let wanted: Projection | undefined;
+  let heldBytes = 0;
+  for await (const whole of batches) {
+    first ??= whole.schema;
+    if (whole.schema !== first && String(whole.schema) !== String(first))
+      throw new Fault("changes its columns between batches. Read each part by itself.");
+    wanted ??= project(schemaOf(whole), columns);
+    const selected = makeBatch(wanted.schema, pick(whole.data.children, wanted.indices), whole.numRows);
+    const batch = firstRows(selected, limit - reading.rows);
+    // A table in memory may be slices of one buffer, and is held already.
+    if (reading.held && reading.bytes) heldBytes += batch.data.byteLength;
+    if (heldBytes > MAX_HELD_BYTES) throw overLimit(MAX_HELD_BYTES, "decoded bytes in one result", "Use readBatches.");
     reading.rows += batch.numRows;
     yield batch;
     if (reading.rows >= limit) return;

@@ -1,4 +1,5 @@
-import { Fault } from "./fault.ts";
+import { Fault, overLimit } from "./fault.ts";
+import { MAX_MESSAGE_BYTES } from "./limits.ts";
 import { Reading } from "./reading.ts";
 
 /** Where bytes come from. Both methods give `undefined` at the end. */
@@ -13,6 +14,7 @@ export interface Chunks {
 
 /** A declared length is believed this far. Beyond it, memory grows as the bytes really arrive. */
 const TRUSTED_BYTES = 1 << 26;
+const CHUNK_BYTES = 1 << 20;
 const NOTHING: Uint8Array = new Uint8Array(0);
 
 /** Reads exact lengths out of chunks of any size. Each method gives fewer bytes only at the end. */
@@ -74,22 +76,39 @@ export class ByteReader {
 
   /** A copy of what has arrived, up to `most` bytes. Empty only at the end. */
   async some(most: number): Promise<Uint8Array<ArrayBuffer>> {
-    await this.peek(1);
-    return this.#take(most).slice();
+    if (this.#pending.length || this.#ended || !this.#chunks.into) {
+      await this.peek(1);
+      return this.#take(most).slice();
+    }
+    if (this.#spare.byteLength < most) this.#spare = new ArrayBuffer(most);
+    const piece = await this.#pull(this.#chunks.into(new Uint8Array(this.#spare, 0, most)));
+    this.#spare = piece.buffer as ArrayBuffer;
+    this.position += piece.length;
+    return piece.slice();
   }
 
   /** What is left, in chunks that are the caller's to keep. */
   async *[Symbol.asyncIterator](): AsyncGenerator<Uint8Array> {
-    while ((await this.peek(1)).length) {
-      const chunk = this.#take(this.#pending.length);
-      yield this.#chunks.lasting ? chunk : new Uint8Array(chunk);
+    for (;;) {
+      const chunk = this.#chunks.lasting && this.#pending.length ? this.#take(Infinity) : await this.some(CHUNK_BYTES);
+      if (!chunk.length) return;
+      yield chunk;
     }
   }
 
   /** What is left, in one array. */
   async rest(): Promise<Uint8Array> {
     const chunks: Uint8Array[] = [];
-    for await (const chunk of this) chunks.push(chunk);
+    const start = this.position;
+    for await (const chunk of this) {
+      if (this.position - start > MAX_MESSAGE_BYTES)
+        throw overLimit(
+          MAX_MESSAGE_BYTES,
+          "bytes in a file that must be read whole",
+          "Split it, or write it as an Arrow stream.",
+        );
+      chunks.push(chunk);
+    }
     return chunks.length === 1 ? (chunks[0] as Uint8Array) : join(chunks);
   }
 

@@ -1,10 +1,10 @@
 import type { RecordBatch, Schema, Table } from "apache-arrow";
-import { makeBatch, pick, project } from "./batch.ts";
+import { makeBatch, pick, project, schemaOf } from "./batch.ts";
 import { blame, overLimit } from "./fault.ts";
 import { MAX_ARRAY_ROWS, MAX_HELD_VALUES } from "./limits.ts";
 import { batchesOf } from "./source.ts";
 import type { ValueOptions } from "./types.ts";
-import { plainArray } from "./values/fill.ts";
+import { checkArrayLength, plainArray } from "./values/fill.ts";
 
 /** Gathers the values of many batches into one result. */
 export interface Collector<T> {
@@ -16,13 +16,17 @@ export interface Collector<T> {
 
 /** Values decoded in one go: few enough to stay in the processor's cache, and well within a frame. */
 const PIECE_VALUES = 1 << 16;
+const PIECE_BYTES = 1 << 22;
+const MIN_PIECE_ROWS = 128;
 /** A guess at the final size is believed this far, in values. */
 const TRUSTED_VALUES = 1 << 25;
 
 /** Cuts a batch into ranges of rows. */
 export function* pieces(batch: RecordBatch): Generator<[from: number, to: number]> {
   const rows = batch.numRows;
-  const step = Math.max(64, Math.floor(PIECE_VALUES / (batch.numCols || 1)));
+  const byValues = PIECE_VALUES / (batch.numCols || 1);
+  const byBytes = (PIECE_BYTES * rows) / (batch.data.byteLength || 1);
+  const step = Math.max(MIN_PIECE_ROWS, Math.floor(Math.min(byValues, byBytes)));
   for (let from = 0; from < rows; from += step) yield [from, Math.min(rows, from + step)];
 }
 
@@ -41,7 +45,7 @@ export function nextCapacity(capacity: number, rows: number, expected: number | 
 
 /** Makes sure that a plain array holds `rows`, and if it must grow, gives it room for `capacity`. */
 export function growArray<T>(array: T[], rows: number, capacity: number): T[] {
-  if (rows > MAX_ARRAY_ROWS) throw overLimit(MAX_ARRAY_ROWS, "rows in a plain array", "Use readBatches.");
+  checkArrayLength(rows);
   if (array.length >= rows) return array;
   const length = Math.min(capacity, MAX_ARRAY_ROWS);
   if (!array.length) return plainArray(length) as T[];
@@ -68,11 +72,12 @@ export function collectNow<T>(
 ): T {
   checkOptions(options);
   try {
-    const { schema, indices } = project(source.schema, options.columns);
+    const batches = batchesOf(source);
+    const { schema, indices } = project(schemaOf(batches[0] as RecordBatch), options.columns);
     let left = Math.min(source.numRows, options.limit ?? Infinity);
     const collector = start(schema);
     collector.reserve(left, left);
-    for (const whole of batchesOf(source)) {
+    for (const whole of batches) {
       const rows = Math.min(left, whole.numRows);
       if (!rows) continue;
       const batch = makeBatch(schema, pick(whole.data.children, indices), rows);

@@ -1,4 +1,5 @@
 import type { Data, RecordBatch, Table } from "apache-arrow";
+import { schemaOf } from "./batch.ts";
 import { collectNow, pieces } from "./collect.ts";
 import { blame } from "./fault.ts";
 import { uniqueNames } from "./names.ts";
@@ -19,7 +20,7 @@ export function exactJsonLines(batch: RecordBatch): string {
 
 /** `exactJsonLines` some thousand lines at a time, for a batch whose text may not fit in one string. */
 export function* exactJsonChunks(batch: RecordBatch): Generator<string> {
-  const { fields } = batch.schema;
+  const { fields } = schemaOf(batch);
   // Written key by key, because an object would move a column named "2024" to the front.
   const keys = uniqueNames(fields.map((field) => field.name)).map(
     (name, index) => `${index ? "," : ""}${JSON.stringify(name)}:`,

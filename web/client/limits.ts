@@ -1,4 +1,4 @@
-/** One IPC message's body, as sent and after decompression. Browsers allocate no larger buffer. */
+/** One IPC message's body, as sent and decompressed. Also a file that must be read whole. Browsers allocate no larger buffer. */
 export const MAX_MESSAGE_BYTES = 2_000_000_000;
 
 /** One IPC message's metadata, or a file's footer. */
@@ -11,20 +11,26 @@ export const MAX_COLUMNS = 100_000;
 export const MAX_NESTING = 64;
 
 /**
- * Nulls, runs and overlapping views stand for values that take no room in a message. One message may
- * expand to this many of them, and to `MAX_EXPANSION_PER_BYTE` more for each byte that it holds.
+ * Nulls, runs and overlapping views stand for values that take no room in a message. One result, or one batch
+ * of `readBatches`, may expand to this many of them, and to `MAX_EXPANSION_PER_BYTE` more for each byte of data.
  */
 export const MAX_EXPANSION = 16_000_000;
 export const MAX_EXPANSION_PER_BYTE = 64;
 
-/** Arrow data that `readTable` holds. */
-export const MAX_TABLE_BYTES = 4_000_000_000;
+/** Decoded Arrow data in one result of `readTable`, `readColumns` or `readRows`. */
+export const MAX_HELD_BYTES = 4_000_000_000;
 
 /** Rows times columns that `readColumns` and `readRows` hold. */
 export const MAX_HELD_VALUES = 250_000_000;
 
-/** Rows in one plain array: the result of `readRows`, or a column that is not typed. */
+/** Values in one plain array: the result of `readRows`, a column that is not typed, a list or a dictionary. */
 export const MAX_ARRAY_ROWS = 30_000_000;
 
 /** A decimal's scale, either way. Each step is one more digit in every value's text. */
 export const MAX_DECIMAL_SCALE = 1000;
+
+/** One zstd buffer, compressed and decompressed together: half of what its WebAssembly module can address. */
+export const MAX_ZSTD_BYTES = 1_000_000_000;
+
+/** Deltas to one dictionary of nested values, views or nulls. Those of other dictionaries are joined, without limit. */
+export const MAX_DICTIONARY_CHUNKS = 2000;

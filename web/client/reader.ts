@@ -2,8 +2,7 @@ import { type RecordBatch, Schema, Table } from "apache-arrow";
 import { decodeSource, type Format, selectBatches } from "./batches.ts";
 import { type Collector, checkOptions, pieces } from "./collect.ts";
 import { collectColumns } from "./columns.ts";
-import { blame, overLimit } from "./fault.ts";
-import { MAX_TABLE_BYTES } from "./limits.ts";
+import { blame } from "./fault.ts";
 import { Reading } from "./reading.ts";
 import { collectRows } from "./rows.ts";
 import { nameOf } from "./source.ts";
@@ -42,14 +41,15 @@ export function createReaders(formats: readonly Format[], script: WorkerScript):
     );
   }
 
-  async function* readBatches(source: Source, options: ReadOptions = {}): AsyncGenerator<RecordBatch> {
+  async function* stream(source: Source, options: ReadOptions = {}, held = false): AsyncGenerator<RecordBatch> {
     const reading = new Reading(nameOf(source), options);
+    reading.held = held;
     try {
       for await (const batch of open(source, reading)) {
         reading.report();
-        const since = performance.now();
+        reading.pause();
         yield batch;
-        reading.idle(since);
+        reading.resume();
       }
     } catch (error) {
       throw blame(reading.name, error);
@@ -59,13 +59,7 @@ export function createReaders(formats: readonly Format[], script: WorkerScript):
 
   async function readTable(source: Source, options?: ReadOptions): Promise<Table> {
     const batches: RecordBatch[] = [];
-    let bytes = 0;
-    for await (const batch of readBatches(source, options)) {
-      bytes += batch.data.byteLength;
-      if (bytes > MAX_TABLE_BYTES)
-        throw blame(nameOf(source), overLimit(MAX_TABLE_BYTES, "bytes in a table", "Use readBatches."));
-      batches.push(batch);
-    }
+    for await (const batch of stream(source, options, true)) batches.push(batch);
     return new Table(batches[0]?.schema ?? new Schema(), batches);
   }
 
@@ -76,6 +70,7 @@ export function createReaders(formats: readonly Format[], script: WorkerScript):
   ): Promise<T> {
     const reading = new Reading(nameOf(source), options);
     reading.transient = true;
+    reading.held = true;
     let collector: Collector<T> | undefined;
     try {
       for await (const batch of open(source, reading)) {
@@ -96,7 +91,7 @@ export function createReaders(formats: readonly Format[], script: WorkerScript):
   }
 
   return {
-    readBatches,
+    readBatches: (source, options) => stream(source, options),
     readTable,
     readColumns: (source, options) => collect(collectColumns, source, options),
     readRows: (source, options) => collect(collectRows, source, options),

@@ -21,6 +21,10 @@ export class Reading {
   workerMs = 0;
   /** True where each batch is used up before the next is read, so that its memory may be used again. */
   transient = false;
+  /** True where all batches end up in one result, so that limits apply to their sum. */
+  held = false;
+  #waits = 0;
+  #waitStart = 0;
   #start = performance.now();
   #idleMs = 0;
   #sliceStart = this.#start;
@@ -31,18 +35,22 @@ export class Reading {
   }
 
   get decodeMs(): number {
-    return performance.now() - this.#start - this.#idleMs + this.workerMs;
+    return (this.#waits ? this.#waitStart : performance.now()) - this.#start - this.#idleMs + this.workerMs;
   }
 
-  /** Leaves the time since `since` out of `decodeMs`. */
-  idle(since: number): void {
-    this.#idleMs += performance.now() - since;
+  /** Stops the clock. Pauses may overlap, and it runs again once each has had its `resume`. */
+  pause(): void {
+    if (this.#waits++ === 0) this.#waitStart = performance.now();
+  }
+
+  resume(): void {
+    if (--this.#waits === 0) this.#idleMs += performance.now() - this.#waitStart;
   }
 
   /** Awaits input or output: off the clock, and no longer than until an abort. */
   async wait<T>(pending: Promise<T>): Promise<T> {
     const { signal } = this.options;
-    const since = performance.now();
+    this.pause();
     let abort = (): void => {};
     try {
       if (!signal) return await pending;
@@ -55,7 +63,7 @@ export class Reading {
       });
     } finally {
       signal?.removeEventListener("abort", abort);
-      this.idle(since);
+      this.resume();
     }
   }
 

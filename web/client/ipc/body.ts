@@ -7,6 +7,15 @@ import { SMALLER_BATCHES } from "./message.ts";
 /** A compressed buffer's length where the writer found that compression did not pay. */
 const STORED = -1;
 
+/** Columns may share a buffer, but on average no more often than this. */
+const MAX_SHARING = 16;
+
+/** Values that took no room so far, and the bytes of data that came with them. */
+export interface Expansion {
+  values: number;
+  bytes: number;
+}
+
 /** Vectors of 64-bit counts: a length and nulls for each node, an offset and a length for each buffer. */
 export interface BodyIndex {
   nodes: DataView;
@@ -21,16 +30,23 @@ export class Body {
   #nodes: () => number;
   #buffers: () => number;
   #decodedBytes = 0;
-  #expansion = 0;
+  #unclaimed: number;
+  #expansion: Expansion;
   /** How many data buffers the next view column has. */
   variadicCount: () => number;
 
-  constructor(index: BodyIndex, bytes: Uint8Array, decompress?: Decompress) {
+  constructor(index: BodyIndex, bytes: Uint8Array, expansion: Expansion, decompress?: Decompress) {
+    this.#expansion = expansion;
     this.#bytes = bytes;
+    this.#unclaimed = bytes.length * MAX_SHARING;
     this.#decompress = decompress;
     this.#nodes = counts(index.nodes);
     this.#buffers = counts(index.buffers);
     this.variadicCount = counts(index.variadicCounts);
+    // Summed before anything is decompressed, so that a refusal comes at once.
+    const size = decompress ? declaredSize(index.buffers, bytes) : bytes.length;
+    this.countBytes(size);
+    expansion.bytes += size;
   }
 
   node(): { length: number; nulls: number } {
@@ -53,7 +69,10 @@ export class Body {
       if (size < STORED) throw damaged("a compressed buffer has a negative length");
       bytes = bytes.subarray(8);
     }
-    this.countBytes(size === STORED ? bytes.length : size);
+    // Buffers that overlap would let a small message stand for any amount of data.
+    this.#unclaimed -= length;
+    if (this.#unclaimed < 0) throw damaged("its buffers overlap");
+
     if (size === 0) return new Uint8Array(0);
     if (this.#decompress && size !== STORED) return this.#decompress(bytes, size);
     return bytes.byteOffset % 8 ? bytes.slice() : bytes;
@@ -67,10 +86,26 @@ export class Body {
 
   /** Counts values that take no room in the message, before anything is allocated for them. */
   expand(values: number): void {
-    this.#expansion += values;
-    const limit = MAX_EXPANSION + MAX_EXPANSION_PER_BYTE * Math.max(this.#bytes.length, this.#decodedBytes);
-    if (this.#expansion > limit) throw overLimit(limit, "nulls and repeats in a message of its size", SMALLER_BATCHES);
+    this.#expansion.values += values;
+    const limit = MAX_EXPANSION + MAX_EXPANSION_PER_BYTE * this.#expansion.bytes;
+    if (this.#expansion.values > limit)
+      throw overLimit(
+        limit,
+        "nulls and repeats for data of its size",
+        "It is damaged, or must be read with readBatches, in smaller batches.",
+      );
   }
+}
+
+/** Each compressed buffer begins with its length once decompressed. */
+function declaredSize(buffers: DataView, bytes: Uint8Array): number {
+  const view = viewOf(bytes);
+  let size = 0;
+  for (let at = 0; at < buffers.byteLength; at += 16) {
+    const [offset, length] = [longAt(buffers, at), longAt(buffers, at + 8)];
+    if (offset >= 0 && length >= 8 && offset + length <= bytes.length) size += Math.max(length, longAt(view, offset));
+  }
+  return size;
 }
 
 /** Reads a vector of 64-bit counts, one a call. */

@@ -3,9 +3,10 @@ import { emptyBatch, makeBatch, pick, project } from "../batch.ts";
 import type { ByteReader } from "../byte-reader.ts";
 import { damaged } from "../fault.ts";
 import type { Reading } from "../reading.ts";
-import { Body } from "./body.ts";
+import { Body, type Expansion } from "./body.ts";
 import { loadCodec } from "./codecs.ts";
 import { type Context, readColumn, skipColumn } from "./column.ts";
+import { withDelta } from "./deltas.ts";
 import type { Flat } from "./flatbuffer.ts";
 import { type Message, readExactly } from "./message.ts";
 import { readSchema } from "./schema.ts";
@@ -24,6 +25,7 @@ export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecod
   const { schema, indices } = project(wire.schema, reading.options.columns);
   const wanted = new Set(indices);
   const dictionaries = new Map<number, Vector>();
+  let expansion: Expansion = { values: 0, bytes: 0 };
   let batches = 0;
   let totalRows = 0;
   let totalBytes = 0;
@@ -32,8 +34,9 @@ export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecod
   async function open(message: Message, header: Flat, bytes: ByteReader, borrowed: boolean): Promise<Context> {
     const compression = header.table(3);
     const decompress = compression && (await reading.wait(loadCodec(compression)));
+    if (!reading.held) expansion = { values: 0, bytes: 0 };
     const index = { nodes: header.vector(1, 16), buffers: header.vector(2, 16), variadicCounts: header.vector(4, 8) };
-    const body = new Body(index, await readExactly(bytes, message.bodyBytes, borrowed), decompress);
+    const body = new Body(index, await readExactly(bytes, message.bodyBytes, borrowed), expansion, decompress);
     return { body, dictionaries, bigEndian: wire.bigEndian, unionsHaveValidity: message.version < MetadataVersion.V5 };
   }
 
@@ -44,8 +47,8 @@ export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecod
     const header = message.header.table(1);
     if (!layout || !header) throw damaged("it has a dictionary that no column uses");
     const entries = readColumn(layout, await open(message, header, bytes, false), rowsOf(header));
-    const earlier = (message.header.byte(2) && dictionaries.get(id)?.data) || [];
-    dictionaries.set(id, new Vector([...earlier, entries]));
+    const earlier = message.header.byte(2) ? dictionaries.get(id) : undefined;
+    dictionaries.set(id, earlier ? withDelta(earlier, entries) : new Vector([entries]));
   }
 
   async function readBatch(message: Message, bytes: ByteReader): Promise<RecordBatch> {

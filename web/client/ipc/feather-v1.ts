@@ -128,5 +128,8 @@ function bodyOf(arrays: Flat[], file: Uint8Array): Body {
     return [start, validity, start + validity, offsets, start + validity + offsets, total - validity - offsets];
   });
   const nodes = arrays.flatMap((array) => [array.long(3), array.long(4)]);
-  return new Body({ nodes: longs(nodes), buffers: longs(buffers), variadicCounts: longs([]) }, file);
+  return new Body({ nodes: longs(nodes), buffers: longs(buffers), variadicCounts: longs([]) }, file, {
+    values: 0,
+    bytes: 0,
+  });
 }

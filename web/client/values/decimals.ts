@@ -11,18 +11,19 @@ const SMALL = 10_000;
 const smallTables: (string | null)[][] = [];
 
 /** A decimal is a two's complement integer of 1, 2, 4 or 8 little-endian words, divided by ten to its scale. */
-export function decimals({ scale, bitWidth }: Decimal, mode: Mode): Decoder {
-  const width = bitWidth / 32;
+export function decimals({ scale }: Decimal, mode: Mode): Decoder {
   const quick = scale >= 0 && scale <= EXACT_SCALE;
   const unit = Number(`1e${scale}`);
-  const slowText = (words: Int32Array, row: number): string => decimalText(bigAt(words, row * width, width), scale);
+  const slowText = (words: Int32Array, row: number, width: number): string =>
+    decimalText(bigAt(words, row * width, width), scale);
 
   function numbers(data: Data, from: number, to: number): Float64Array {
     const words = wordsOf(data.values);
+    const width = data.stride;
     const out = new Float64Array(to - from);
     for (let row = from; row < to; row++) {
       const small = quick ? smallAt(words, row * width, width) : Number.NaN;
-      out[row - from] = Number.isNaN(small) ? Number(slowText(words, row)) : small / unit;
+      out[row - from] = Number.isNaN(small) ? Number(slowText(words, row, width)) : small / unit;
     }
     return out;
   }
@@ -31,6 +32,7 @@ export function decimals({ scale, bitWidth }: Decimal, mode: Mode): Decoder {
   return {
     fill: withNulls((data, from, to, out, at) => {
       const words = wordsOf(data.values);
+      const width = data.stride;
       const fractions = quick && scale <= TABLED_SCALE ? fractionTable(scale) : undefined;
       const known = quick ? smallTable(scale) : [];
       for (let row = from; row < to; row++) {
@@ -39,7 +41,7 @@ export function decimals({ scale, bitWidth }: Decimal, mode: Mode): Decoder {
           known[small | 0] ??= quickText(small, scale, unit, fractions);
           out[at++] = known[small | 0];
         } else {
-          out[at++] = Number.isNaN(small) ? slowText(words, row) : quickText(small, scale, unit, fractions);
+          out[at++] = Number.isNaN(small) ? slowText(words, row, width) : quickText(small, scale, unit, fractions);
         }
       }
     }),

@@ -1,6 +1,6 @@
 import type { Data } from "apache-arrow";
 import type { TypedColumn } from "../types.ts";
-import { asInt32, type Decoder, type Mode, withNulls } from "./fill.ts";
+import { asInt32, checkArrayLength, type Decoder, type Mode, withNulls } from "./fill.ts";
 import { stored } from "./numbers.ts";
 
 interface Decoded {
@@ -22,6 +22,7 @@ export function dictionaries(entry: Decoder, mode: Mode): Decoder {
     if (!chunks[0]) return [];
     const known = decoded[mode].get(chunks[0]) ?? { chunks: [], values: [] };
     if (known.chunks === chunks) return known.values;
+    checkArrayLength(data.dictionary?.length ?? 0);
     let length = 0;
     let same = true;
     const before = known.chunks;

@@ -1,4 +1,6 @@
 import type { Data } from "apache-arrow";
+import { overLimit } from "../fault.ts";
+import { MAX_ARRAY_ROWS } from "../limits.ts";
 import type { TypedColumn } from "../types.ts";
 
 /** `"json"` gives what exact JSON prints. */
@@ -19,8 +21,13 @@ export interface Decoder {
   numbers?: Numbers;
 }
 
+export function checkArrayLength(length: number): void {
+  if (length > MAX_ARRAY_ROWS) throw overLimit(MAX_ARRAY_ROWS, "values in a plain array", "Use readBatches.");
+}
+
 /** An array that takes any value as it is. V8 would otherwise convert it as doubles, then objects, come in. */
 export function plainArray(length: number): unknown[] {
+  checkArrayLength(length);
   const array = new Array(length);
   if (length) array[0] = null;
   return array;

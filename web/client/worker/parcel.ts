@@ -90,23 +90,26 @@ export function createPacker(): (batch: RecordBatch) => [Parcel, ArrayBuffer[]] 
       transfer.push(copy.buffer);
       return copy;
     };
-    const pack = (data: Data): PackedData => ({
+    const pack = (data: Data, type: DataType): PackedData => ({
       offset: data.offset,
       length: data.length,
       nullCount: data.nullCount,
       buffers: Object.values(data.buffers).map((array) => array && own(array)),
       variadicBuffers: data.variadicBuffers.map(own),
-      children: data.children.map(pack),
-      dictionary: data.dictionary && packDictionary((data.type as Dictionary).id, data.dictionary.data),
+      children: data.children.map((child, index) => pack(child, (type.children[index] as Field).type)),
+      dictionary: data.dictionary && packDictionary(type as Dictionary, data.dictionary.data),
     });
-    const packDictionary = (id: number, chunks: readonly Data[]): PackedData["dictionary"] => {
+    const packDictionary = ({ id, dictionary }: Dictionary, chunks: readonly Data[]): PackedData["dictionary"] => {
       const before = sent.get(id) ?? [];
       let kept = 0;
       while (kept < chunks.length && chunks[kept] === before[kept]) kept++;
       sent.set(id, chunks);
-      return { kept, added: chunks.slice(kept).map(pack) };
+      return { kept, added: chunks.slice(kept).map((chunk) => pack(chunk, dictionary)) };
     };
-    const parcel: Parcel = { rows: batch.numRows, columns: batch.data.children.map(pack) };
+    const columns = batch.data.children.map((column, index) =>
+      pack(column, (batch.schema.fields[index] as Field).type),
+    );
+    const parcel: Parcel = { rows: batch.numRows, columns };
     if (schema !== batch.schema) parcel.schema = { fields: batch.schema.fields, metadata: batch.schema.metadata };
     schema = batch.schema;
     return [parcel, transfer];

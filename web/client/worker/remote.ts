@@ -20,7 +20,7 @@ interface Helper extends Thread {
 const IDLE_MS = 30_000;
 const MAX_IDLE_WORKERS = 4;
 /** The most bytes of a source on this thread that cross in one message. */
-const CHUNK_BYTES = 1 << 22;
+const CHUNK_BYTES = 1 << 21;
 const idleWorkers = new WeakMap<WorkerScript, Set<Helper>>();
 
 /**
@@ -35,6 +35,7 @@ export async function* decodeInWorker(
   const { columns, limit, headers, fetch: ownFetch } = reading.options;
   const job: Job = {
     name: reading.name,
+    held: reading.held,
     options: { columns: columns && [...columns], limit, headers: [...new Headers(headers)] },
   };
   let bytes: ByteReader | undefined;
@@ -73,6 +74,8 @@ export async function* decodeInWorker(
       if (!parcel) break;
       // The worker reads the next batch while this thread uses the last.
       reply = askAhead();
+      // A caller that has its rows asks no further, so the worker's end is awaited now, to keep it for another read.
+      if (reading.rows + parcel.rows === limit) finished = !(await reading.wait(reply)).parcel;
       yield unpack(parcel);
     }
   } catch (error) {

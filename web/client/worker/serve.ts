@@ -9,6 +9,7 @@ import { parentEndpoint } from "./threads.ts";
 
 export interface Job {
   name: string;
+  held: boolean;
   options: Pick<ReadOptions, "columns" | "limit" | "headers">;
   /** Absent where the caller's thread holds the source and passes its chunks on. */
   source?: string | Blob;
@@ -30,28 +31,28 @@ export function serveReads(formats: readonly Format[]): void {
   let reading: Reading;
   let batches: AsyncGenerator<RecordBatch>;
   let pack: ReturnType<typeof createPacker>;
-  let idleSince = 0;
 
   const service: ReadService = {
-    open({ name, options, source }, feed) {
+    open({ name, held, options, source }, feed) {
       reading = new Reading(name, options);
       // Each batch is copied into its parcel before the next is read.
       reading.transient = true;
+      reading.held = held;
       batches = selectBatches(
         decodeSource(source ?? pulled(wrap<Pull>(feed as MessagePort), reading), reading, formats),
         reading,
       );
       pack = createPacker();
-      idleSince = performance.now();
+      reading.pause();
     },
     async next() {
-      reading.idle(idleSince);
+      reading.resume();
       const { done, value } = await batches.next().catch((error) => {
         throw blame(reading.name, error);
       });
       const [parcel, buffers = []] = done ? [] : pack(value);
       const { bytes, totalBytes, promisedRows, rowBytes, decodeMs } = reading;
-      idleSince = performance.now();
+      reading.pause();
       return transfer({ parcel, status: { bytes, totalBytes, promisedRows, rowBytes, decodeMs } }, buffers);
     },
   };
