@@ -1,0 +1,133 @@
+import { TABLE_NAMES } from "../../fixtures/tables/names.ts";
+import type { Report, Sample } from "../../web/race/report.ts";
+import { medianOf } from "../../web/race/statistics.ts";
+
+/** A ratio of two medians from one report, and the bound that it should keep. */
+export interface Check {
+  what: string;
+  medians(report: Report): [over: number, under: number];
+  unit: "ms" | "×";
+  bound: "at least" | "at most";
+  target: number;
+}
+
+/** One `bowshot bench`, and what its report should show. */
+export interface Target {
+  name: string;
+  args: string;
+  checks: Check[];
+}
+
+function medianIn(
+  report: Report,
+  contender: string,
+  figure: "totalMs" | "longestFrameMs" = "totalMs",
+  heat = 0,
+): number {
+  const result = report.heats[heat]?.results.find((candidate) => candidate.contender === contender);
+  const median = result?.status === "ok" ? medianOf(result.samples, (sample: Sample) => sample[figure]) : null;
+  if (median === null) throw new Error(`${contender} has no ${figure}: ${result?.reason ?? "it was not measured"}`);
+  return median;
+}
+
+function fasterThan(opponents: string[], target: number, ours = "arrow"): Check {
+  const named = opponents.map((name) => `\`${name}\``).join(" and ");
+  return {
+    what: `${opponents.length > 1 ? `the better of ${named}` : named} ÷ \`${ours}\``,
+    medians: (report) => [Math.min(...opponents.map((name) => medianIn(report, name))), medianIn(report, ours)],
+    unit: "ms",
+    bound: "at least",
+    target,
+  };
+}
+
+function smootherThanJson(target: number): Check {
+  return {
+    what: "longest frame, `json` ÷ `arrow`",
+    medians: (report) => [medianIn(report, "json", "longestFrameMs"), medianIn(report, "arrow", "longestFrameMs")],
+    unit: "ms",
+    bound: "at least",
+    target,
+  };
+}
+
+const nearTheFloor: Check = {
+  what: "`arrow` ÷ `bytes`",
+  medians: (report) => [medianIn(report, "arrow"), medianIn(report, "bytes")],
+  unit: "ms",
+  bound: "at most",
+  target: 1.1,
+};
+
+const noSteeperThanJson: Check = {
+  what: "growth from 100k to 1m rows, `arrow` ÷ `json`",
+  medians(report) {
+    const growth = (name: string): number => medianIn(report, name, "totalMs", 1) / medianIn(report, name);
+    return [growth("arrow"), growth("json")];
+  },
+  unit: "×",
+  bound: "at most",
+  target: 1,
+};
+
+function target(
+  name: string,
+  contenders: string,
+  table: string,
+  rows: string,
+  need: string,
+  ...checks: Check[]
+): Target {
+  return { name, args: `${contenders} --table ${table} --rows ${rows} --need ${need}`, checks };
+}
+
+export const TARGETS: Target[] = [
+  target("numeric-columns", "arrow bytes", "numeric", "1m", "columns", nearTheFloor),
+  target(
+    "numeric-rows",
+    "arrow flechette json",
+    "numeric",
+    "1m",
+    "rows",
+    fasterThan(["flechette"], 2.5),
+    fasterThan(["json"], 4),
+  ),
+  ...["columns", "rows"].map((need) =>
+    target(
+      `string-${need}`,
+      "arrow flechette arrow-stock json",
+      "string",
+      "100k",
+      need,
+      fasterThan(["flechette", "arrow-stock"], 12),
+      fasterThan(["json"], 4),
+    ),
+  ),
+  ...["lineitem", "wide"].map((table) =>
+    target(
+      `${table}-rows`,
+      "arrow flechette json",
+      table,
+      "100k",
+      "rows",
+      fasterThan(["flechette"], 3),
+      fasterThan(["json"], 1.5),
+    ),
+  ),
+  target("numeric-frame", "arrow json", "numeric", "1m", "columns", smootherThanJson(50)),
+  target("string-frame", "arrow json", "string", "1m", "columns", smootherThanJson(20)),
+  target("numeric-first", "arrow json", "numeric", "1m", "first", fasterThan(["json"], 100)),
+  ...["numeric", "string"].map((table) =>
+    target(`${table}-growth`, "arrow json", table, "100k,1m", "rows", noSteeperThanJson),
+  ),
+  ...TABLE_NAMES.map((table) =>
+    target(
+      `${table}-parquet`,
+      "parquet+snappy hyparquet+snappy",
+      table,
+      "100k",
+      "rows",
+      fasterThan(["hyparquet+snappy"], 1, "parquet+snappy"),
+    ),
+  ),
+];
