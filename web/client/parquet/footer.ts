@@ -2,7 +2,7 @@ import { cutShort, damaged, Fault, overLimit } from "../fault.ts";
 import type { Reading } from "../reading.ts";
 import { encrypted, orDamaged } from "./errors.ts";
 import { MAX_FOOTER_BYTES } from "./limits.ts";
-import type { RandomAccess } from "./random-access.ts";
+import type { RandomAccess, Range } from "./random-access.ts";
 import { type ColumnSchema, splitSchema } from "./schema.ts";
 import { countAt, readStruct, structAt, structsAt, type ThriftStruct, textAt } from "./thrift.ts";
 
@@ -12,7 +12,7 @@ import { countAt, readStruct, structAt, structsAt, type ThriftStruct, textAt } f
 // Field ids in parquet.thrift.
 export const FILE = { version: 1, schema: 2, rows: 3, rowGroups: 4, metadata: 5, createdBy: 6 };
 export const ROW_GROUP = { chunks: 1, bytes: 2, rows: 3 };
-export const CHUNK = { path: 1, offset: 2, metadata: 3, crypto: 8 };
+export const CHUNK = { path: 1, offset: 2, metadata: 3, indexOffset: 4, indexBytes: 5, crypto: 8 };
 export const CHUNK_METADATA = {
   type: 1,
   encodings: 2,
@@ -26,11 +26,13 @@ export const CHUNK_METADATA = {
 };
 
 /** The pages of one leaf in one row group. */
-export interface Chunk {
-  start: number;
-  end: number;
+export interface Chunk extends Range {
   codec: number;
   values: number;
+  /** Where its offset index is, which lists its pages. */
+  index?: Range;
+  /** Its last pages are left out. */
+  isCut?: boolean;
 }
 
 export interface RowGroup {
@@ -67,7 +69,11 @@ function chunkOf(chunk: ThriftStruct | undefined, dataEnd: number, slack: number
   const start = Math.min(...offsets.filter(Boolean));
   const end = start + countAt(metadata, CHUNK_METADATA.bytes);
   if (end > dataEnd) throw new Error("a column lies beyond the end of the file");
-  return { start, end: Math.min(end + slack, dataEnd), codec, values: countAt(metadata, CHUNK_METADATA.values) };
+  const indexStart = countAt(chunk, CHUNK.indexOffset, 0);
+  const index = { start: indexStart, end: indexStart + countAt(chunk, CHUNK.indexBytes, 0) };
+  const hasIndex = index.start > 0 && index.end > index.start && index.end <= dataEnd;
+  const values = countAt(metadata, CHUNK_METADATA.values);
+  return { start, end: Math.min(end + slack, dataEnd), codec, values, index: hasIndex ? index : undefined };
 }
 
 function parseFooter(bytes: Uint8Array, dataEnd: number): Footer {

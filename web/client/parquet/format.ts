@@ -16,7 +16,7 @@ export const parquet: Format = {
     if (!isAddress(source) || (columns === undefined && limit === undefined)) return source;
     const file = await openRanges(source, reading);
     if (!file || !("read" in file)) return file ?? source;
-    if (isMagic(await file.read(Math.max(0, file.size - 4), file.size))) return readParquet(file, reading);
+    if (isMagic(await file.read(Math.max(0, file.size - 4), file.size))) return { batches: readParquet(file, reading) };
     reading.bytes = 0;
     return source;
   },

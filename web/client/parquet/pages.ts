@@ -22,7 +22,7 @@ export function scanPages(chunk: Chunk, bytes: Uint8Array, width: number): Pages
   let dataBytes = 0;
   let largestPageBytes = 0;
   let entryBytes: number | undefined;
-  while (values < chunk.values) {
+  while (chunk.isCut ? at < bytes.length : values < chunk.values) {
     const header = readStruct(bytes, at);
     at = header.end + countAt(header, PAGE.bytes);
     if (at > bytes.length) throw new Error("a page runs past the end of its column");
@@ -43,7 +43,7 @@ export function scanPages(chunk: Chunk, bytes: Uint8Array, width: number): Pages
     chunk,
     bytes: bytes.subarray(0, at),
     hasDictionary: entryBytes !== undefined,
-    decodedBytes: Math.max(dataBytes, values * Math.max(width, entryBytes ?? 0)),
+    decodedBytes: Math.max(dataBytes, Math.max(values, chunk.values) * Math.max(width, entryBytes ?? 0)),
     largestPageBytes,
   };
 }

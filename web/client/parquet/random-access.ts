@@ -11,6 +11,14 @@ export interface RandomAccess {
   close?(): void;
 }
 
+export interface Range {
+  start: number;
+  end: number;
+}
+
+/** Ranges this close share a read. */
+const GAP_BYTES = 1024;
+
 /** Most footers fit, so that one request finds the row groups. */
 const TAIL_BYTES = 65_536;
 
@@ -19,6 +27,28 @@ const WHOLE_FILE_BYTES = 64_000_000;
 
 /** How servers refuse a range that they do not understand, or any range of an empty file. */
 const RANGE_REFUSED = [400, 416, 501];
+
+/** Reads all the ranges at once, in as few reads as will do. */
+export async function readRanges(file: RandomAccess, ranges: Range[]): Promise<Map<Range, Uint8Array>> {
+  const reads: (Range & { ranges: Range[] })[] = [];
+  for (const range of ranges.toSorted((a, b) => a.start - b.start)) {
+    const last = reads.at(-1);
+    if (last && range.start - last.end <= GAP_BYTES) {
+      last.end = Math.max(last.end, range.end);
+      last.ranges.push(range);
+    } else {
+      reads.push({ start: range.start, end: range.end, ranges: [range] });
+    }
+  }
+  const found = new Map<Range, Uint8Array>();
+  await Promise.all(
+    reads.map(async ({ start, end, ranges: inside }) => {
+      const bytes = await file.read(start, end);
+      for (const range of inside) found.set(range, bytes.subarray(range.start - start, range.end - start));
+    }),
+  );
+  return found;
+}
 
 function inMemory(bytes: Uint8Array): RandomAccess {
   return { size: bytes.length, read: async (start, end) => bytes.subarray(start, end) };

@@ -3,10 +3,11 @@ import type { Reading } from "../reading.ts";
 import { describeColumn } from "./column-decoder.ts";
 import type { ColumnPart } from "./column-file.ts";
 import { orDamaged, SMALLER_GROUPS } from "./errors.ts";
+import { firstPages } from "./first-pages.ts";
 import type { Chunk, RowGroup } from "./footer.ts";
 import { MAX_ROW_GROUP_BYTES } from "./limits.ts";
 import { scanPages } from "./pages.ts";
-import type { RandomAccess } from "./random-access.ts";
+import { type RandomAccess, type Range, readRanges } from "./random-access.ts";
 import type { ColumnSchema } from "./schema.ts";
 
 /** Row groups that are fetched and decoded together. */
@@ -20,9 +21,6 @@ export interface Segment {
 
 /** Every call of the decoder has a fixed cost, so small row groups are joined up to this size. */
 const JOINED = { rows: 65_536, bytes: 8 * 2 ** 20 };
-
-/** Chunks this close share a request. */
-const GAP_BYTES = 1024;
 
 /** Fetched ahead of the decoder, so that a slow link's round trips overlap. */
 const READ_AHEAD = { segments: 8, bytes: 32 * 2 ** 20 };
@@ -53,38 +51,28 @@ export function planSegments(groups: RowGroup[], columns: ColumnSchema[], limit:
   return segments;
 }
 
-async function fetchChunks(file: RandomAccess, chunks: Chunk[]): Promise<Map<Chunk, Uint8Array>> {
-  const ranges: { start: number; end: number; chunks: Chunk[] }[] = [];
-  for (const chunk of chunks.toSorted((a, b) => a.start - b.start)) {
-    const last = ranges.at(-1);
-    if (last && chunk.start - last.end <= GAP_BYTES) {
-      last.end = Math.max(last.end, chunk.end);
-      last.chunks.push(chunk);
-    } else {
-      ranges.push({ start: chunk.start, end: chunk.end, chunks: [chunk] });
-    }
-  }
-  const fetched = new Map<Chunk, Uint8Array>();
-  await Promise.all(
-    ranges.map(async ({ start, end, chunks: inside }) => {
-      const bytes = await file.read(start, end);
-      for (const chunk of inside) fetched.set(chunk, bytes.subarray(chunk.start - start, chunk.end - start));
-    }),
-  );
-  return fetched;
+interface Fetched {
+  chunks: Chunk[];
+  bytes: Map<Range, Uint8Array>;
+}
+
+async function fetchSegment(file: RandomAccess, { groups, rows, chunks: whole }: Segment): Promise<Fetched> {
+  const isPartOfOne = groups.length === 1 && rows < (groups[0]?.rows ?? 0);
+  const chunks = isPartOfOne ? await firstPages(file, whole, rows) : whole;
+  return { chunks, bytes: await readRanges(file, chunks) };
 }
 
 /** For each column, its part of each row group. */
-function partsOf(segment: Segment, columns: ColumnSchema[], fetched: Map<Chunk, Uint8Array>): ColumnPart[][] {
+function partsOf(segment: Segment, columns: ColumnSchema[], fetched: Fetched): ColumnPart[][] {
   const parts = columns.map((): ColumnPart[] => []);
-  const chunks = segment.chunks.values();
+  const chunks = fetched.chunks.values();
   for (const { rows } of segment.groups) {
     for (const [index, column] of columns.entries()) {
       const leaves = orDamaged(describeColumn(column), () =>
         column.leaves.map((leaf) => {
           const chunk = chunks.next().value as Chunk;
           if (chunk.values < rows) throw new Error("there are fewer rows than the footer declares");
-          return scanPages(chunk, fetched.get(chunk) as Uint8Array, leaf.width);
+          return scanPages(chunk, fetched.bytes.get(chunk) as Uint8Array, leaf.width);
         }),
       );
       parts[index]?.push({ rows, leaves });
@@ -99,20 +87,20 @@ export async function* fetchSegments(
   columns: ColumnSchema[],
   reading: Reading,
 ): AsyncGenerator<{ rows: number; parts: ColumnPart[][] }> {
-  const pending: Promise<Map<Chunk, Uint8Array>>[] = [];
+  const pending: Promise<Fetched>[] = [];
   let pendingBytes = 0;
   let requested = 0;
   for (const segment of segments) {
     while (pending.length < READ_AHEAD.segments && (pending.length === 0 || pendingBytes < READ_AHEAD.bytes)) {
       const next = segments[requested++];
       if (!next) break;
-      const fetching = fetchChunks(file, next.chunks);
+      const fetching = fetchSegment(file, next);
       // A failure is thrown when its turn comes, and is of no interest if the reader leaves before that.
       fetching.catch(() => {});
       pending.push(fetching);
       pendingBytes += next.bytes;
     }
-    const fetched = await reading.wait(pending.shift() as Promise<Map<Chunk, Uint8Array>>);
+    const fetched = await reading.wait(pending.shift() as Promise<Fetched>);
     pendingBytes -= segment.bytes;
     yield { rows: segment.rows, parts: partsOf(segment, columns, fetched) };
   }
