@@ -5,8 +5,8 @@ import type { Input } from "../source.ts";
 import { MAX_BUFFERED_JSON_BYTES } from "./limits.ts";
 import { type JsonOptions, openJsonTable } from "./table.ts";
 
-/** JSON in UTF-16 matches too, so that it is refused for its encoding. */
-const OPENING = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*[[{]/;
+/** JSON in UTF-16, or after a comment or a code fence, matches too, so that it is refused for that. */
+const OPENING = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*([[{]|\/\/ |\/\*|```)/;
 
 export function isJson(head: Uint8Array): boolean {
   return OPENING.test(latin1(head));

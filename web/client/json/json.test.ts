@@ -67,6 +67,7 @@ describe("layouts", () => {
   test("one line that holds an array is a row if the file is named as JSON Lines", async () => {
     const line = { id: 1, items: [{ a: 1 }] };
     expect(await rowsIn(JSON.stringify(line), { name: "orders.jsonl" })).toEqual([line]);
+    expect(await rowsIn(JSON.stringify([line]), { name: "orders.jsonl" })).toEqual([line]);
   });
 
   test.each([
@@ -78,6 +79,9 @@ describe("layouts", () => {
     ['[{"a":1},\n{"a":2', /cut short: its JSON ends at line 2/],
     ['[{"a":1},\n{"a":2}', /cut short/],
     ['{"a":1}\n{"a":2,}\n{"a":3}', /not valid JSON at line 2/],
+    ['[{"a":1},\n]', /line 2.*a comma follows the last item/],
+    ['// Orders\n[{"a":1}]', /JSON has no comments/],
+    ['```json\n[{"a":1}]\n```', /code fence/],
     ["[{'a':1}]", /a key in double quotes/],
     ['[{"a":"\\x"}]', /backslash/],
     [Buffer.from('[{"a":"é"}]', "latin1"), /Save it as UTF-8/],

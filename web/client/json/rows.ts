@@ -47,10 +47,11 @@ function layoutOfLoneObject(object: Record<string, unknown>): Layout {
   return "lines";
 }
 
-export async function findLayout(chunks: AsyncIterable<Uint8Array>): Promise<Layout> {
+export async function findLayout(chunks: AsyncIterable<Uint8Array>, objectsAreRows = false): Promise<Layout> {
   const reader = new TextReader(chunks);
   try {
     if ((await reader.take(peek)) !== "{") return [];
+    if (objectsAreRows) return "lines";
     const first = (await outline(reader)) as Record<string, unknown>;
     return (await reader.take(peek)) === "" ? layoutOfLoneObject(first) : "lines";
   } finally {

@@ -12,7 +12,7 @@ export interface JsonOptions {
   types?: ColumnTypes;
   /** Keeps values of mixed types as JSON text, in place of a union, which Parquet cannot hold. */
   forParquet?: boolean;
-  /** Says that the text is JSON Lines. Without it, a file of one line may be taken for a wrapper. */
+  /** Says that objects are rows. Without it, JSON Lines of a single line may be taken for a wrapper. */
   lines?: boolean;
 }
 
@@ -45,7 +45,7 @@ function readColumn(name: string, shape: Shape, rows: number, options: JsonOptio
 
 /** Reads all of the text once, since its last row can still change a column's type. `open` starts it afresh. */
 export async function openJsonTable(open: () => AsyncIterable<Uint8Array>, options: JsonOptions): Promise<JsonTable> {
-  const layout = options.lines ? "lines" : await findLayout(open());
+  const layout = await findLayout(open(), options.lines);
   const shapes = new Map<string, Shape>();
   let rowCount = 0;
   for await (const rows of readJsonRows(open(), layout)) {

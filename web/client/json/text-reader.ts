@@ -5,6 +5,12 @@ import { peek, type TextCursor, Unexpected } from "./value.ts";
 /** A step that stops this close to the end of the text may have met half a token, such as `-Infin` or `1.5e`. */
 const LONGEST_TOKEN = 10;
 
+const STRAYS: Record<string, string> = {
+  "/": "JSON has no comments",
+  "#": "JSON has no comments",
+  "`": "a Markdown code fence is no part of JSON",
+};
+
 function countLines(text: string, end: number): number {
   let lines = 0;
   for (let at = text.indexOf("\n"); at !== -1 && at < end; at = text.indexOf("\n", at + 1)) lines++;
@@ -64,7 +70,9 @@ export class TextReader {
       return cutShort(`its JSON ends at line ${this.line}, where the parser ${fault.message}`);
     }
     const found = JSON.stringify(text.slice(at, at + LONGEST_TOKEN));
-    return new Fault(`is not valid JSON at line ${this.line}, before ${found}: ${fault.message}. Correct it there.`);
+    const isAfterComma = /^[\]}]/.test(text.charAt(at)) && text.slice(0, at).trimEnd().endsWith(",");
+    const cause = isAfterComma ? "a comma follows the last item" : (STRAYS[text.charAt(at)] ?? fault.message);
+    return new Fault(`is not valid JSON at line ${this.line}, before ${found}: ${cause}. Correct it there.`);
   }
 
   async #refill(): Promise<void> {
