@@ -1,6 +1,7 @@
 import {
   compressionRegistry,
   DataType,
+  IntervalUnit,
   type MapRow,
   Precision,
   type RecordBatch,
@@ -15,6 +16,7 @@ import type { Column, Columns } from "../client/types.ts";
 import { type Contender, FIRST_ROWS, type Load } from "./contender.ts";
 import { ipcCodecs, isPlainStream, notArrow, selection } from "./ipc-library.ts";
 import { named, rowsOfColumns } from "./transpose.ts";
+import { wholeBody } from "./whole-body.ts";
 
 async function request(load: Load): Promise<Response> {
   const [response, codecs] = await Promise.all([load.fetch(load.url), ipcCodecs(load)]);
@@ -48,13 +50,29 @@ async function tableOf(load: Load, limit = Infinity): Promise<Table> {
 /** How to finish a value that the library leaves as a view of its buffers. Nothing, if it is done already. */
 function finisher(type: DataType): ((value: unknown) => unknown) | undefined {
   if (DataType.isDictionary(type)) return finisher(type.dictionary);
-  if (DataType.isDecimal(type))
-    return (value) => util.bigNumToNumber(util.BN.decimal(value as Uint32Array), type.scale);
+  if (DataType.isDecimal(type)) return (value) => decimalOf(value as Uint32Array, type.scale);
+  if (DataType.isInterval(type)) return (value) => intervalOf(value as Int32Array, type.unit);
   if (DataType.isUnion(type) || !type.children?.length) return undefined;
   if (DataType.isStruct(type)) return objectFinisher(type);
   if (!DataType.isMap(type)) return (value) => columnOf(value as Vector);
   const [key, item] = type.children[0]?.type.children.map((field) => nullable(finisher(field.type))) ?? [];
   return (value) => Array.from(value as MapRow, (pair) => [key?.(pair[0]), item?.(pair[1])]);
+}
+
+function decimalOf(words: Uint32Array, scale: number): number {
+  const digits = util.BN.decimal(words);
+  try {
+    return util.bigNumToNumber(digits, scale);
+  } catch {
+    // The library refuses a whole part past 2^53.
+    return Number(`${digits}e${-scale}`);
+  }
+}
+
+function intervalOf(words: Int32Array, unit: IntervalUnit): unknown {
+  if (unit === IntervalUnit.MONTH_DAY_NANO) return util.toIntervalMonthDayNanoObjects(words, false)[0];
+  const [years = 0, months = 0] = words;
+  return unit === IntervalUnit.YEAR_MONTH ? years * 12 + months : words;
 }
 
 function nullable(finish: ReturnType<typeof finisher>): (value: unknown) => unknown {
@@ -105,7 +123,7 @@ export const contender: Contender = {
   rows: (load) => read(load, rowsOfColumns),
   async insert(load, session) {
     if (isPlainStream(load)) {
-      const bytes = new Uint8Array(await (await load.fetch(load.url)).arrayBuffer());
+      const bytes = await wholeBody(await load.fetch(load.url));
       return load.decodeAsync(() => session.loadIpc(bytes));
     }
     const table = await tableOf(load);

@@ -2,6 +2,7 @@ import { setCompressionCodec, type Table, tableFromIPC, tableToIPC } from "@uwda
 import type { Columns, Row } from "../client/types.ts";
 import { type Contender, FIRST_ROWS, type Load } from "./contender.ts";
 import { ipcCodecs, isPlainStream, notArrow, selection } from "./ipc-library.ts";
+import { wholeBody } from "./whole-body.ts";
 
 /** Without these, an integer past 2^53 throws, and a 64-bit column is converted value by value instead of copied. */
 const OPTIONS = { useBigInt: true, useBigIntTimestamp: true };
@@ -10,7 +11,7 @@ const OPTIONS = { useBigInt: true, useBigIntTimestamp: true };
 async function download(load: Load): Promise<Uint8Array> {
   const [response, codecs] = await Promise.all([load.fetch(load.url), ipcCodecs(load)]);
   for (const [id, decode] of codecs) setCompressionCodec(id, { decode, encode: (bytes) => bytes });
-  return new Uint8Array(await response.arrayBuffer());
+  return wholeBody(response);
 }
 
 function tableOf(bytes: Uint8Array, load: Load): Table {

@@ -12,6 +12,10 @@ import { compressors } from "hyparquet-compressors";
 import type { Column, Columns } from "../client/types.ts";
 import { type Contender, FIRST_ROWS, type Load } from "./contender.ts";
 import { named } from "./transpose.ts";
+import { wholeBody } from "./whole-body.ts";
+
+/** The default, 512 kB, is a long wait on a slow link. */
+const FOOTER_BYTES = 1 << 16;
 
 interface Opened {
   file: AsyncBuffer;
@@ -24,9 +28,9 @@ interface Opened {
 /** Reads a file, and counts as decoding the time in which none of its requests is open. */
 async function read<T>(load: Load, work: (opened: Opened) => Promise<T>): Promise<T> {
   const { url, fetch, size, ranges, columns } = load;
-  const source: AsyncBuffer = ranges
+  const source = ranges
     ? await asyncBufferFromUrl({ url, fetch, byteLength: size })
-    : await (await fetch(url)).arrayBuffer();
+    : inMemory(await wholeBody(await fetch(url)));
   let pending = 0;
   let idleSince = performance.now();
   const slice = async (start: number, end?: number): Promise<ArrayBuffer> => {
@@ -36,10 +40,15 @@ async function read<T>(load: Load, work: (opened: Opened) => Promise<T>): Promis
     return bytes;
   };
   const file = ranges ? { byteLength: source.byteLength, slice } : source;
+  const metadata = await parquetMetadataAsync(file, { initialFetchSize: FOOTER_BYTES });
   // Without `utf8: false`, binary columns are read as text.
-  const value = await work({ file, metadata: await parquetMetadataAsync(file), columns, compressors, utf8: false });
+  const value = await work({ file, metadata, columns, compressors, utf8: false });
   load.addDecodeMs(performance.now() - idleSince);
   return value;
+}
+
+function inMemory({ buffer, length }: Uint8Array<ArrayBuffer>): AsyncBuffer {
+  return { byteLength: length, slice: (start, end = length) => buffer.slice(start, end) };
 }
 
 /** `onChunk` hands over columns as they are decoded, so nothing is transposed. */

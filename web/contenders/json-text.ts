@@ -1,4 +1,5 @@
 import type { Load } from "./contender.ts";
+import { wholeBody } from "./whole-body.ts";
 
 /** The limits of V8, of SpiderMonkey and of JavaScriptCore. */
 const STRING_LIMITS = [2 ** 29 - 24, 2 ** 30 - 2, 2 ** 31 - 1] as const;
@@ -17,27 +18,29 @@ export function longestString(): number {
 
 const millions = (count: number): string => `${Math.round(count / 1e6).toLocaleString("en-US")} million`;
 
-export function tooLongForAString(length?: number): Error {
-  const size = length ? `, about ${millions(length)} characters,` : "";
+export function tooLongForAString(length: number): Error {
   return new Error(
-    `The JSON${size} is too long for a string: this browser's end at ${millions(longestString())} characters. ` +
+    `The JSON, of about ${millions(length)} characters, is too long for a string: this browser's longest has ${millions(longestString())}. ` +
       "JSON Lines and Arrow are read in parts.",
   );
 }
 
-/** Reads the body, then parses it. `Response.json()` is no faster, and would hide the parsing inside the download. */
+/** Reads the body, then parses it. testing/json-reading.ts shows that `Response.json()` is no faster. */
 export async function parsedBody(load: Load): Promise<unknown> {
-  const response = await load.fetch(load.url);
-  const text = await response.text().catch((error: Error) => {
-    throw /string length|overflow|out of memory/i.test(String(error)) ? tooLongForAString() : error;
-  });
-  if (text === "") {
-    // Chromium hands over an empty string in place of one that is too long.
-    const size = load.size ?? Number(response.headers.get("content-length") ?? Number.NaN);
-    if (size > 0) throw tooLongForAString();
-    throw new Error(size === 0 ? "The reply is empty." : "The reply is empty, or too long for a string.");
+  const bytes = await wholeBody(await load.fetch(load.url));
+  return load.decode(() => parsed(textOf(bytes), "JSON"));
+}
+
+function textOf(bytes: Uint8Array): string {
+  if (bytes.length === 0) throw new Error("The reply is empty.");
+  try {
+    const text = new TextDecoder().decode(bytes);
+    // Some versions of Chromium hand over an empty string in place of one that is too long.
+    if (text !== "" || bytes.length <= longestString()) return text;
+  } catch (error) {
+    if (bytes.length <= longestString()) throw error;
   }
-  return load.decode(() => parsed(text, "JSON"));
+  throw tooLongForAString(bytes.length);
 }
 
 export function parsed(text: string, format: string): unknown {

@@ -5,7 +5,15 @@ import type { Contender, Floor } from "./contender.ts";
 export type Family = "json" | "arrow" | "flight" | "parquet" | "bytes";
 
 /** A way in which a format or a library is known to change values. */
-export type Loss = "long-integers" | "decimals" | "sub-milliseconds" | "non-finite";
+export type Loss =
+  | "long-integers"
+  | "decimals"
+  | "sub-milliseconds"
+  | "non-finite"
+  /** A column named `__proto__` is dropped. */
+  | "proto-key"
+  /** Text loses a byte order mark at its start. */
+  | "leading-bom";
 
 export interface ContenderInfo {
   name: string;
@@ -46,7 +54,7 @@ const parquet = {
   streams: true,
   losses: [],
 } as const;
-const rounding = { streams: false, losses: ["decimals", "sub-milliseconds"] } as const;
+const rounding = { streams: false, losses: ["decimals", "sub-milliseconds", "proto-key", "leading-bom"] } as const;
 
 export const CONTENDERS: readonly ContenderInfo[] = [
   {

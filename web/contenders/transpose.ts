@@ -1,4 +1,5 @@
 import type { Column, Columns, Row } from "../client/types.ts";
+import { rowAssembler } from "../client/values/objects.ts";
 
 // The opponents get the loops that their own users would write by hand for one table.
 
@@ -50,14 +51,4 @@ export function rowsOfColumns(columns: Columns, count = rowCount(columns)): Row[
   const kinds = arrays.map((array) => array.constructor.name);
   rowAssembler(Object.keys(columns), kinds)(arrays, count, rows, 0);
   return rows;
-}
-
-function rowAssembler(
-  names: string[],
-  kinds: string[],
-): (columns: Column[], count: number, out: Row[], at: number) => void {
-  const locals = names.map((_, index) => `const c${index}=columns[${index}];`);
-  const keys = names.map((name) => (name === "__proto__" ? '["__proto__"]' : JSON.stringify(name)));
-  const body = `${locals.join("")}for(let i=0;i<count;i++)out[at+i]={${keys.map((key, at) => `${key}:c${at}[i]`)}}//${kinds}`;
-  return new Function("columns", "count", "out", "at", body) as ReturnType<typeof rowAssembler>;
 }

@@ -5,24 +5,25 @@ import { type Entry, entriesOf } from "./entries.ts";
 import type { RaceOptions } from "./events.ts";
 import { originInfo } from "./origin.ts";
 import { type Plan, parsePlan } from "./plan.ts";
-import type { Environment, Report, Result } from "./report.ts";
+import type { Environment, Report } from "./report.ts";
 import { refuseUnshapedLinks } from "./route.ts";
 import { shareUrlOf } from "./share.ts";
 import { raceSummary } from "./summary.ts";
 import { canCollectGarbage } from "./trial/memory.ts";
+import { watchResources } from "./trial/resources.ts";
 
 /** A race in progress: what its heats share. */
 export interface Race {
   plan: Plan;
   options: RaceOptions;
   info: OriginInfo;
+  /** Of the server at the base address. A request that was ended early tells none of its own. */
+  httpVersion: string | null;
   entries: Entry[];
   /** With the heats that have ended. */
   report: Report;
   /** Hosts that answered 401 or 429, each with the reason to give. They are asked no more. */
   refusals: Map<string, string>;
-  /** By contender and codec. */
-  colds: Map<string, Result["cold"]>;
   /** The table's, by row count. */
   standards: Map<number, Promise<Standard>>;
   /** By contender: how long its latest load held the main thread, for how many rows. */
@@ -31,13 +32,16 @@ export interface Race {
 
 export async function startRace(input: Plan, options: RaceOptions): Promise<Race> {
   const plan = parsePlan(input);
+  const resources = watchResources();
   const info = await originInfo(options.base);
+  const { httpVersion } = await resources(({ name }) => name.endsWith("origin/info"));
   refuseUnshapedLinks(plan, info.upstreams);
   const checkpoint = options.resume?.checkpoint;
   return {
     plan,
     options,
     info,
+    httpVersion,
     entries: entriesOf(plan),
     report: {
       version: 1,
@@ -47,7 +51,6 @@ export async function startRace(input: Plan, options: RaceOptions): Promise<Race
       heats: checkpoint?.report.heats.slice(0, checkpoint.heat) ?? [],
     },
     refusals: new Map(Object.entries(checkpoint?.refusals ?? {})),
-    colds: new Map(),
     standards: new Map(),
     stalls: new Map(),
   };

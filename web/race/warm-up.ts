@@ -46,7 +46,7 @@ async function warmUpOne(heat: OpenHeat, entrant: Entrant): Promise<void> {
   await refuseOverlongJson(heat, entrant);
   const { names, schema } = (await standardFor(heat, entrant)) ?? {};
   entrant.known = { names, schema };
-  await loadDecoder(heat, entrant);
+  await loadDecoder(heat.race, entrant);
   if (!(await mayHoldThePage(heat, entrant))) {
     return retire(entrant, "skipped", "A smaller trial predicted that it would hang the page.");
   }
@@ -68,7 +68,7 @@ async function describe(heat: OpenHeat, entrant: Entrant, trial: Attempt): Promi
   const decodedRows = Math.max(entrant.count, trial.reading.batches.at(-1)?.[1] ?? 0);
   result.rows = entry.info.family === "bytes" ? (trial.payload?.rows ?? null) : decodedRows;
   result.wireBytes = await wireBytes(heat, entrant, trial);
-  result.httpVersion = trial.resources?.httpVersion ?? null;
+  result.httpVersion = trial.resources?.httpVersion ?? (entry.url ? null : heat.race.httpVersion);
   if (trial.payload) result.encodeMs = trial.payload.encodeMs;
 }
 

@@ -2,6 +2,8 @@ import type { Loss } from "../../contenders/list.ts";
 import { addColumn, type Cells, type Digest, digestOf } from "./digest.ts";
 import type { Form } from "./form.ts";
 
+const PROTO = "__proto__";
+
 /** The values that a contender's must equal. */
 export interface Expected {
   /** Whose they are, as a message names them: "the table". */
@@ -34,12 +36,23 @@ export async function compare(held: Cells, expected: Expected, losses: readonly 
   const differing = [...columns.keys()].filter(
     (name) => columns.get(name)?.[order] !== expected.digest.columns.get(name)?.[order],
   );
+  // A library that assigns a row's keys one by one sets its prototype with this one.
+  const lost = losses.includes("proto-key") && differing.includes(PROTO) && !held.names.includes(PROTO);
+  if (lost) {
+    const rest = await compare(held, await without(PROTO, expected), losses);
+    return { ...rest, checksum, lossyColumns: rest.fault ? [] : [PROTO, ...rest.lossyColumns] };
+  }
   const isEqual = differing.length === 0 && checksum === expected.digest.checksum;
   const fault =
     countFault(held.rows, expected.digest.rows, expected.source) ??
     namesFault(held, expected, differing) ??
     (isEqual ? undefined : valuesFault(held, await expected.cells(), expected, differing, losses));
   return fault ? { checksum, lossyColumns: [], fault } : { checksum, lossyColumns: differing };
+}
+
+async function without(name: string, expected: Expected): Promise<Expected> {
+  const forms = new Map([...expected.forms].filter(([other]) => other !== name));
+  return { ...expected, forms, digest: await digestOf([await expected.cells()], forms) };
 }
 
 function namesFault({ names }: Cells, { forms, source, partial }: Expected, differing: string[]): string | undefined {

@@ -46,7 +46,9 @@ export function cellOf(row: unknown, name: string): unknown {
 /** A column that is text in Arrow may hold a few bare numbers in the JSON that it was made from. */
 const TEXT_FORM = form({
   hash: (value) => (typeof value === "object" ? undefined : hashText(String(value))),
-  explains: (exact, held, losses) => losses.includes("decimals") && held === Number(exact),
+  explains: (exact, held, losses) =>
+    (losses.includes("decimals") && held === Number(exact)) ||
+    (losses.includes("leading-bom") && typeof held === "string" && exact === `\ufeff${held}`),
 });
 
 /** Arrow keeps values of mixed types as JSON text, where `JSON.parse` hands over the values themselves. */

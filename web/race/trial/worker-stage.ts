@@ -1,11 +1,17 @@
 import { transfer } from "comlink";
 import { collectGarbage } from "./memory.ts";
 import { watchResources } from "./resources.ts";
+import { rounded } from "./sample.ts";
 import { createStage, type Held, type Job, type Stage } from "./stage.ts";
+
+export interface Cold {
+  bytes: number | null;
+  ms: number;
+}
 
 export interface WorkerStage extends Stage {
   /** What a first load costs in a thread that has loaded nothing yet. */
-  cold(job: Job): Promise<{ bytes: number | null; ms: number }>;
+  cold(job: Job): Promise<Cold>;
 }
 
 /** The stage as a worker offers it. */
@@ -28,7 +34,7 @@ export function createWorkerStage(): WorkerStage {
       const start = performance.now();
       await stage.set(job);
       await stage.run(0);
-      const ms = performance.now() - start;
+      const ms = rounded(performance.now() - start);
       const isCode = ({ name }: PerformanceEntry): boolean =>
         name.startsWith("http") && !name.startsWith(job.route.url);
       return { ms, bytes: (await resources(isCode)).encodedBytes };
