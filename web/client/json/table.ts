@@ -27,6 +27,9 @@ export interface JsonTable {
 /** Rows with many different keys are mostly nulls, which take room in a batch though none in the text. */
 const BATCH_CELLS = 2 ** 21;
 
+/** While types are found, few rows are held at once, so that they are collected young. */
+const SURVEY_ROWS = 64;
+
 function readColumn(name: string, shape: Shape, rows: number, options: JsonOptions): [ColumnReading, Builder] {
   const choices = choicesOf(shape, !options.forParquet);
   const types = choices.map((choice) => choice.type);
@@ -48,7 +51,7 @@ export async function openJsonTable(open: () => AsyncIterable<Uint8Array>, optio
   const layout = await findLayout(open(), options.lines);
   const shapes = new Map<string, Shape>();
   let rowCount = 0;
-  for await (const rows of readJsonRows(open(), layout)) {
+  for await (const rows of readJsonRows(open(), layout, SURVEY_ROWS)) {
     for (const row of rows) noteRow(shapes, row);
     rowCount += rows.length;
   }
