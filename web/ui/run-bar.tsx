@@ -5,6 +5,7 @@ import { formatCount, formatList } from "../race/figures.ts";
 import { describeDuration, describePlan } from "./describe-plan.ts";
 import { PLAN_FORM_ID } from "./form/plan-form.tsx";
 import { Marker } from "./marker.tsx";
+import { importing } from "./own/importing.ts";
 import { activity, progress } from "./state/activity.ts";
 import { nextRace } from "./state/plan.ts";
 
@@ -22,14 +23,14 @@ export function RunBar(): JSX.Element {
       {/* One button for both, so that the keyboard's focus stays on it. */}
       <button
         ref={button}
- type="submit"
+        type="submit"
         form={PLAN_FORM_ID}
         class={running ? "run" : "run primary"}
-        disabled={running && !running.stop}
+        disabled={running ? !running.stop : importing.value !== undefined}
         onClick={(event) => {
-if (running) event.preventDefault();
-running?.stop?.();
-}}
+          if (running) event.preventDefault();
+          running?.stop?.();
+        }}
       >
         {running ? "Stop" : "Run race"}
       </button>
@@ -50,6 +51,7 @@ function Progress(): JSX.Element {
 }
 
 function NextRace(): JSX.Element {
+  if (importing.value) return <p>Reading {importing.value.name}…</p>;
   const { value, problem } = nextRace.value;
   if (!value) {
     return (

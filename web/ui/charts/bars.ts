@@ -49,7 +49,9 @@ function barChart({ results }: Heat, { title, caption, quantities, threshold, wr
       rows: results.map((result) => [result.contender, ...quantities.map((quantity) => figure(result, quantity))]),
     },
     plot(width, shared = extent) {
-      const figures = results.map((result) => (writesAll && result.status === "ok" ? quantities : [drawn]).map((one) => figure(result, one)).join(", "));
+      const figures = results.map((result) =>
+        (writesAll && result.status === "ok" ? quantities : [drawn]).map((one) => figure(result, one)).join(", "),
+      );
       const tickFormat = UNITS[drawn.unit].tick;
       return lanesPlot({ results, figures, x: fromZero(shared), tickFormat, marks, laneHeight: 24 }, width);
     },
@@ -80,7 +82,7 @@ export function coldChart(heat: Heat): Chart {
   return barChart(heat, {
     title: "Cold cost",
     caption: "Each decoder's code, and the time to load it here. A visitor pays this once; no sample includes it.",
- writesAll: true,
+    writesAll: true,
     quantities: [
       { label: "Code to load", unit: "bytes", of: (result) => result.cold?.bytes },
       { label: "Time to load", unit: "ms", of: (result) => result.cold?.ms },

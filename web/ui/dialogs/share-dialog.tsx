@@ -45,7 +45,10 @@ export function ShareDialog({ plan, report }: { plan: Plan; report?: Report }): 
   };
   return (
     <Dialog title={report ? "Share this result" : "Share this plan"} onClose={close}>
-      <Field label="Link" hint={`Everything is in the link itself${link?.value ? `, in ${formatCount(link.value.length)} characters` : ""}. No server stores it.`}>
+      <Field
+        label="Link"
+        hint={`Everything is in the link itself${link?.value ? `, in ${formatCount(link.value.length)} characters` : ""}. No server stores it.`}
+      >
         {(control) => (
           <input
             {...control}

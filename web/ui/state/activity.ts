@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { importing } from "../own/importing.ts";
 
 /** Something is being timed. The page then holds still, but for its marker. */
 export interface Activity {
@@ -23,6 +24,7 @@ export function painted(): Promise<void> {
 
 export async function whileTiming<Value>(text: string, what: Activity, work: () => Promise<Value>): Promise<Value> {
   if (activity.value) throw new Error("A race is under way in this page. Wait for it, or stop it.");
+  if (importing.value) throw new Error(`${importing.value.name} is still being read, which would disturb the timing.`);
   progress.value = { text, done: 0 };
   headlines.value = [];
   activity.value = what;

@@ -1,11 +1,13 @@
+import { tableLabel } from "../../../fixtures/tables/reference.ts";
 import { withheldNotice } from "../../race/disclosure.ts";
 import { type Plan, parsePlan } from "../../race/plan.ts";
 import { decodeShare, encodeShare, isShare } from "../../race/share.ts";
 import { attempt, messageOf } from "../attempt.ts";
 import type { Draft } from "../form/draft.ts";
 import { activity } from "./activity.ts";
+import { lacksTable } from "./missing.ts";
 import { draft, draftPlan, editDraft } from "./plan.ts";
-import { latest, loadPlan, notice, opened, openReport } from "./view.ts";
+import { latest, loadPlan, notice, opened, openReport, showTab } from "./view.ts";
 
 /** Browsers limit how often a page may rewrite its address, and a person types faster than that. */
 const WRITE_DELAY_MS = 150;
@@ -50,8 +52,25 @@ async function openShare(url: string): Promise<void> {
     notice.value = incomplete ? { kind: "warning", text: incomplete } : undefined;
     loadPlan(plan);
   }
+  askForTable(plan, report !== undefined);
   if (!withheld.includes("endpoints")) return;
   editDraft({ contenders: draft.peek().contenders.map((entry) => (entry.url ? { ...entry, url: "" } : entry)) });
+}
+
+/** The tab for the user's tables does the asking. A sender's charts come first, and so only point to it. */
+async function askForTable(plan: Plan, hasCharts: boolean): Promise<void> {
+  if (!(await lacksTable(plan))) return;
+  if (!hasCharts) return showTab("own");
+  notice.value = {
+    kind: "info",
+    text: `A link never carries a table's values. To run this plan, ask the sender for ${tableLabel(plan.table)}.`,
+    action: { label: "Add the file", run: addFile },
+  };
+}
+
+function addFile(): void {
+  notice.value = undefined;
+  showTab("own");
 }
 
 async function writeAddress(plan: Plan, written: Draft): Promise<void> {

@@ -8,7 +8,7 @@ import { saveRun } from "../runs/store.ts";
 import { activity, headlines, painted, progress, whileTiming } from "./activity.ts";
 import { racePlan } from "./driver.ts";
 import { forgetRace, forgetTrial, noteTrial, takeInterrupted } from "./interrupted.ts";
-import { withoutWebAssembly } from "./missing.ts";
+import { lacksTable, withoutWebAssembly } from "./missing.ts";
 import { nextRace, type ReadyRace, readyRace } from "./plan.ts";
 import { ask } from "./question.ts";
 import { latest, loadPlan, notice, opened, type Preview, showTab } from "./view.ts";
@@ -36,6 +36,7 @@ async function run({ plan, hosts, headers }: ReadyRace, resume?: RaceOptions["re
   if (activity.value) return;
   const missing = "WebAssembly" in globalThis ? undefined : withoutWebAssembly(plan);
   if (missing) throw new Error(missing);
+  if (await lacksTable(plan)) return showTab("own");
   if (hosts.length > 0 && !(await confirmLive(hosts))) return;
   const stopper = new AbortController();
   let preview: Preview | undefined;

@@ -22,7 +22,7 @@ const TABS: Record<Tab, TabInfo> = {
   own: {
     label: "Your table",
     heading: "Race your own table",
-    Content: () => null,
+    Content: lazy(async () => (await import("./own-tab.tsx")).OwnTab),
     kept: true,
   },
   sql: {

@@ -1,0 +1,15 @@
+import type { JSX } from "preact";
+import { withTable } from "../form/draft.ts";
+import { OwnTables } from "../own/own-tables.tsx";
+import { draft } from "../state/plan.ts";
+
+export function OwnTab(): JSX.Element {
+  return (
+    <OwnTables
+      table={draft.value.table}
+      onChoose={(table) => {
+        draft.value = withTable(draft.value, table);
+      }}
+    />
+  );
+}
