@@ -53,6 +53,21 @@ test.each([
   expect(await rowsOf("SELECT 1 AS a")).toEqual([{ a: 1 }]);
 });
 
+test("a cancelled query is polled no more, and its session goes on", async () => {
+  const [database, stop] = [await nodeDatabase(), new AbortController()];
+  let polls = 0;
+  const pollPendingQuery = (id) => {
+    if (++polls === 2) stop.abort();
+    return database.pollPendingQuery(id);
+  };
+  const own = await openSession(
+    new Proxy(database, { get: (_, key) => (key === "pollPendingQuery" ? pollPendingQuery : database[key]) }),
+  );
+  await expect(own.query("SELECT sum(hash(i)) FROM range(1e15::BIGINT) r(i)", stop)).rejects.toThrow("aborted");
+  expect(polls).toBe(2);
+  expect((await own.query("SELECT 1")).numRows).toBe(1);
+});
+
 test("a query that is cancelled while its rows arrive is no shorter answer", async () => {
   const stop = new AbortController();
   const query = session.query("FROM range(100000000)", { signal: stop.signal, onRows: () => stop.abort() });

@@ -24,7 +24,8 @@ const PROOF_HEADERS = ["authorization", "auth-token-bin"];
 export async function connect(base: string, server: Server, signIn: SignIn, signal: AbortSignal): Promise<Connection> {
   const url = "url" in server ? server.url : webAddress(server.address);
   const address = "url" in server ? `${base}bridge/${encodeURIComponent(server.name)}` : url;
-  const options = signInOptions(signIn);
+  const host = new URL(url).host.toLowerCase();
+  const options = signInOptions(signIn, host);
   const sent = { ...options.headers };
   const client = createFlightClient(address, {
     ...options,
@@ -33,8 +34,7 @@ export async function connect(base: string, server: Server, signIn: SignIn, sign
       return fetch(input, init);
     },
   });
-  const raceHeaders: Connection["raceHeaders"] = () =>
-    Object.keys(sent).length > 0 ? { [new URL(url).host.toLowerCase()]: { ...sent } } : {};
+  const raceHeaders: Connection["raceHeaders"] = () => (Object.keys(sent).length > 0 ? { [host]: { ...sent } } : {});
   try {
     const tables = await client.tables({ signal });
     const paths = tables.map(({ catalog, schema, name }) => [...[catalog, schema].flatMap((part) => part || []), name]);

@@ -1,3 +1,5 @@
+import { parseHeaderLines } from "../form/headers.ts";
+
 export const SIGN_IN_KINDS = {
   none: "None",
   basic: "User name and password",
@@ -22,7 +24,7 @@ export interface SignInOptions {
 }
 
 /** No message quotes what was typed, since any of it may be a secret. */
-export function signInOptions({ kind, username, password, token, headers }: SignIn): SignInOptions {
+export function signInOptions({ kind, username, password, token, headers }: SignIn, host: string): SignInOptions {
   if (kind === "basic") {
     if (username === "") throw new Error("Type a user name, or choose another way to sign in.");
     return { credentials: { username, password } };
@@ -33,16 +35,5 @@ export function signInOptions({ kind, username, password, token, headers }: Sign
       throw new Error("The token is empty, or holds a space or a character that is not ASCII.");
     return { headers: { authorization: `Bearer ${bare}` } };
   }
-  return kind === "headers" ? { headers: parseHeaders(headers) } : {};
-}
-
-function parseHeaders(text: string): Record<string, string> {
-  const headers = new Headers();
-  for (const [index, line] of text.split("\n").entries()) {
-    if (line.trim() === "") continue;
-    const [, name, value = ""] = /^([\w.-]+):([ -~]*)$/.exec(line.trim()) ?? [];
-    if (!name) throw new Error(`Line ${index + 1} of the headers is not NAME: VALUE, in ASCII.`);
-    headers.append(name, value);
-  }
-  return Object.fromEntries(headers);
+  return kind === "headers" ? { headers: parseHeaderLines(headers, host) } : {};
 }

@@ -16,13 +16,13 @@ import { TableGrid } from "./table-grid.tsx";
 import { useTask } from "./use-task.ts";
 
 export interface SqlConsoleProps {
+  /** A new function is a new table, and starts a new console. */
   source: () => Promise<Source>;
-  /** Says which table this is. A new name starts a new console. */
   name: string;
 }
 
 export function SqlConsole(props: SqlConsoleProps): JSX.Element {
-  return <Console key={props.name} {...props} />;
+  return <Console key={props.source} {...props} />;
 }
 
 function Console({ source, name }: SqlConsoleProps): JSX.Element {

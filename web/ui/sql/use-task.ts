@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../attempt.ts";
 
 /** One piece of cancellable work at a time, and what to tell the user about it. */
 export interface Task {
@@ -33,8 +34,11 @@ export function useTask(): Task {
     try {
       setState({ running: false, status: await work(signal, report), error: "" });
     } catch (error) {
-      const message = error instanceof Error ? error.message : String(error);
-      setState({ running: false, status: signal.aborted ? "Cancelled." : "", error: signal.aborted ? "" : message });
+      setState({
+        running: false,
+        status: signal.aborted ? "Cancelled." : "",
+        error: signal.aborted ? "" : messageOf(error),
+      });
     } finally {
       current.current = undefined;
     }

@@ -1,14 +1,18 @@
 import type { JSX } from "preact";
 import type { Plan } from "../../race/plan.ts";
+import { attempt } from "../attempt.ts";
 import { CopyButton } from "../copy-button.tsx";
 import type { Snippet } from "./recipe.ts";
-import { type TakeHome, takeHome } from "./take-home.ts";
+import { takeHome } from "./take-home.ts";
 import "./use-this.css";
 
 const SIDES = { browser: "In the browser", server: "On the server" };
 
 export function UseThis({ plan, contender }: { plan: Plan; contender: string }): JSX.Element {
-  const { snippets, notes } = takeHomeOrReason(plan, contender);
+  // A shared plan may leave out an address, or name a contender that this release does not know.
+  const { value, problem } = attempt(() => takeHome(plan, contender));
+  if (!value) return <p class="notice">{problem}</p>;
+  const { snippets, notes } = value;
   return (
     <div class="stack use-this">
       {Object.entries(SIDES).map(([side, title]) => {
@@ -31,15 +35,6 @@ export function UseThis({ plan, contender }: { plan: Plan; contender: string }):
       </ul>
     </div>
   );
-}
-
-/** A shared report may name a contender that this release does not know. */
-function takeHomeOrReason(plan: Plan, contender: string): TakeHome {
-  try {
-    return takeHome(plan, contender);
-  } catch (error) {
-    return { snippets: [], notes: [(error as Error).message] };
-  }
 }
 
 function CodeFile({ snippet: { file, code, install, run } }: { snippet: Snippet }): JSX.Element {
