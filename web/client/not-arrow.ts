@@ -24,7 +24,10 @@ const LOOKALIKES: [RegExp, string][] = [
   [/^PK.\W/s, "is a ZIP archive. Unpack it first."],
   [/^(\xef\xbf\xbd){4}/, "is Arrow that was handled as text, which destroyed it. Fetch it again as bytes."],
   [/^\/{5}/, "is Arrow in base64. Decode it to bytes first."],
-  [/^(ARROW|A?R?R?O?|\xff{1,7})$/, "was cut short: it ends within its first bytes. Fetch it again."],
+  [
+    /^(A|AR|ARR|ARRO|ARROW|\xff{1,3}|\xff{4}.{0,3})$/s,
+    "was cut short: it ends within its first bytes. Fetch it again.",
+  ],
   [/^[\s -\xff]*$/, "is text, such as CSV, not a format that this reader knows. Export it as Arrow or Parquet."],
 ];
 

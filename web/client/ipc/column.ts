@@ -23,8 +23,8 @@ export interface Context {
   body: Body;
   dictionaries: Map<number, Vector>;
   bigEndian: boolean;
-  /** Before metadata version 5, a union had a validity bitmap. */
-  unionsHaveValidity: boolean;
+  /** Before metadata version 5, unions and runs have a validity bitmap too. */
+  isVersion4: boolean;
 }
 
 interface ArrayType {
@@ -40,8 +40,8 @@ const BYTE_STRINGS = [Type.Utf8, Type.Binary, Type.LargeUtf8, Type.LargeBinary];
 export function skipColumn({ id, type, children }: Layout, context: Context): void {
   const { body } = context;
   body.node();
-  if (id === Type.Union)
-    body.skipBuffers(Number(context.unionsHaveValidity) + ((type as Union).mode === UnionMode.Dense ? 2 : 1));
+  if (context.isVersion4 && (id === Type.Union || id === RUN_END)) body.skipBuffers(1);
+  if (id === Type.Union) body.skipBuffers((type as Union).mode === UnionMode.Dense ? 2 : 1);
   else if (id === Type.Struct || id === Type.FixedSizeList) body.skipBuffers(1);
   else if (BYTE_STRINGS.includes(id) || id === LIST_VIEW || id === LARGE_LIST_VIEW) body.skipBuffers(3);
   else if (id !== Type.Null && id !== RUN_END) body.skipBuffers(VIEWS.includes(id) ? 2 + body.variadicCount() : 2);
@@ -78,15 +78,15 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
     body.expand(length);
     return cut(new Data(type, 0, length, length));
   }
+  if (context.isVersion4 && (id === Type.Union || id === RUN_END)) {
+    if (nulls) throw new Fault("has a union with nulls of its own, as before Arrow 1.0. Export it again.");
+    body.skipBuffers(1);
+  }
   if (id === RUN_END) {
     const [ends, values] = readChildren() as [Data, Data];
     return cut(expandRuns(type, length, asInt32(ends.values), values, body));
   }
   if (id === Type.Union) {
-    if (context.unionsHaveValidity) {
-      if (nulls) throw new Fault("has a union with nulls of its own, as before Arrow 1.0. Export it again.");
-      body.skipBuffers(1);
-    }
     const ids = numbers(Int8Array, length);
     const places = (type as Union).mode === UnionMode.Dense ? numbers(Int32Array, length) : undefined;
     const data = new Data(

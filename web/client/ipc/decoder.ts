@@ -37,7 +37,7 @@ export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecod
     if (!reading.held) expansion = { values: 0, bytes: 0 };
     const index = { nodes: header.vector(1, 16), buffers: header.vector(2, 16), variadicCounts: header.vector(4, 8) };
     const body = new Body(index, await readExactly(bytes, message.bodyBytes, borrowed), expansion, decompress);
-    return { body, dictionaries, bigEndian: wire.bigEndian, unionsHaveValidity: message.version < MetadataVersion.V5 };
+    return { body, dictionaries, bigEndian: wire.bigEndian, isVersion4: message.version < MetadataVersion.V5 };
   }
 
   /** DictionaryBatch: id, a batch of one column, whether it adds to the dictionary or replaces it. */

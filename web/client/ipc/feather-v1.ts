@@ -76,7 +76,7 @@ export async function readFeatherV1(bytes: ByteReader, reading: Reading): Promis
   const read = (type: DataType, length?: number): Data =>
     readColumn(
       { id: type.typeId, type, children: [] },
-      { body, dictionaries, bigEndian: false, unionsHaveValidity: false },
+      { body, dictionaries, bigEndian: false, isVersion4: false },
       length,
     );
   const data = pick(fields, indices).map(({ type }) => {

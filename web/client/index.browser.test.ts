@@ -1,0 +1,180 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { gzipSync } from "node:zlib";
+import { Hono } from "hono";
+import { build } from "vite";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { launchChromium, serveModule } from "../../scripts/testing/browser.ts";
+import { expectedRows } from "./testing/every-type.ts";
+import { counting, messageStarts, sample } from "./testing/streams.ts";
+
+const SAMPLES = ["every-type.arrows", "every-type-lz4.arrow", "every-type-zstd.arrows"];
+const BUILT = new URL("../../dist/web/client/index.js", import.meta.url);
+const EXPECTED = JSON.stringify(expectedRows("json"));
+const twoBatches = counting([3, 2]);
+const firstBatch = twoBatches.subarray(0, messageStarts(twoBatches)[2]);
+
+let browser: Awaited<ReturnType<typeof launchChromium>>;
+let server: Awaited<ReturnType<typeof serveModule>>;
+let policy = "";
+let onCancel = () => {};
+
+beforeAll(async () => {
+  const routes = new Hono()
+    .use(async (c, next) => {
+      await next();
+      c.header("content-security-policy", policy);
+    })
+    .get("/samples/:name", (c) => new Response(sample(c.req.param("name"))))
+    .get("/secret", (c) => (c.req.header("x-key") === "k" ? new Response(twoBatches) : c.text("no", 403)))
+    .get("/short", () => new Response(firstBatch, { headers: { "x-row-count": "5" } }))
+    .get(
+      "/stalls",
+      () => new Response(new ReadableStream({ start: (body) => body.enqueue(firstBatch), cancel: () => onCancel() })),
+    );
+  [browser, server] = await Promise.all([launchChromium(), serveModule("web/client/testing/page.ts", routes)]);
+});
+afterAll(() => Promise.all([browser.close(), server.close()]));
+
+async function openPage(pagePolicy = "default-src 'self' 'wasm-unsafe-eval'") {
+  policy = pagePolicy;
+  const page = await browser.newPage();
+  await page.goto(server.url);
+  return page;
+}
+
+/** Code that DevTools evaluates may use eval whatever the policy says, until its first task ends. */
+async function inPage(page, run, argument?) {
+  return page.evaluate(
+    `new Promise((resolve) => setTimeout(resolve)).then(() => (${run})(window.subject, ${JSON.stringify(argument)}))`,
+  );
+}
+
+test.each([
+  ["eval allowed", ""],
+  ["eval forbidden", undefined],
+])("every source and codec is exact in the page and in a worker, with %s", async (_, pagePolicy) => {
+  const page = await openPage(pagePolicy);
+  const { canEval, results } = await inPage(
+    page,
+    async ({ SOURCES, exactJsonRows, readTable }, names) => {
+      const results = [];
+      for (const name of names) {
+        for (const open of Object.values(SOURCES)) {
+          for (const worker of [false, true]) {
+            results.push(JSON.stringify(exactJsonRows(await readTable(await open(`samples/${name}`), { worker }))));
+          }
+        }
+      }
+      return { results, canEval: await (async () => new Function("return true")())().catch(() => false) };
+    },
+    SAMPLES,
+  );
+  expect(canEval).toBe(pagePolicy === "");
+  expect(results).toEqual(new Array(30).fill(EXPECTED));
+  expect(page.workers()).toHaveLength(1);
+});
+
+test("a worker takes headers, columns and a limit, reports progress, and passes on errors", async () => {
+  const outcome = await inPage(await openPage(), async ({ readColumns, readRows }) => {
+    const progress = [];
+    const options = {
+      worker: true,
+      headers: new Headers({ "x-key": "k" }),
+      onProgress: ({ rows }) => progress.push(rows),
+    };
+    const failing = new ReadableStream({ pull: (body) => body.error(new Error("mine")) });
+    const message = (source) => readRows(source, { worker: true }).catch((error) => error.message);
+    return {
+      rows: await readRows("secret", { ...options, limit: 4 }),
+      progress,
+      labels: await readColumns("samples/delta-then-replacement.arrows", { worker: true, columns: ["label"] }),
+      errors: [
+        await message("secret"),
+        await message("short"),
+        await message(await fetch("short")),
+        await message(failing),
+      ],
+    };
+  });
+  const short = expect.stringContaining("short was cut short: it holds 3 rows where 5 were promised");
+  expect(outcome).toEqual({
+    rows: [{ n: 0 }, { n: 1 }, { n: 2 }, { n: 3 }],
+    progress: [3, 4, 4],
+    labels: { label: ["a", "b", "c", "a", "z"] },
+    errors: [expect.stringContaining("secret answered with HTTP 403"), short, short, "mine"],
+  });
+});
+
+test.each(["address", "response"])("an abort ends a worker and its download, from an %s", async (kind) => {
+  const cancelled = new Promise((resolve) => {
+    onCancel = resolve;
+  });
+  const page = await openPage();
+  const name = await inPage(
+    page,
+    async ({ SOURCES, readRows }, kind) => {
+      const stop = new AbortController();
+      const options = { worker: true, signal: stop.signal, onProgress: () => setTimeout(() => stop.abort()) };
+      return readRows(await SOURCES[kind]("stalls"), options).catch((error) => error.name);
+    },
+    kind,
+  );
+  expect(name).toBe("AbortError");
+  await cancelled;
+  await expect.poll(() => page.workers(), { timeout: 20_000 }).toHaveLength(0);
+});
+
+test("a policy that forbids WebAssembly and workers gets a sentence for each, and LZ4 needs neither", async () => {
+  const outcomes = await inPage(await openPage("default-src 'self'; worker-src 'none'"), ({ readRows }) =>
+    Promise.all(
+      [
+        readRows("samples/every-type-zstd.arrows"),
+        readRows("samples/every-type.arrows", { worker: true }),
+        readRows("samples/every-type-lz4.arrow"),
+      ].map((read) =>
+        read.then(
+          (rows) => rows.length,
+          (error) => error.message,
+        ),
+      ),
+    ),
+  );
+  expect(outcomes).toEqual([expect.stringContaining("'wasm-unsafe-eval'"), expect.stringContaining("worker-src"), 3]);
+});
+
+test("the built client reads in a Node worker, which does not keep the process alive", async () => {
+  const script = `
+    import { createReadStream, openAsBlob } from "node:fs";
+    import { readTable } from "${BUILT}";
+    import { exactJsonRows } from "${new URL("exact-json.js", BUILT)}";
+    for (const name of ${JSON.stringify(SAMPLES)}) {
+      const path = "web/client/testing/samples/" + name;
+      for (const source of [createReadStream(path), await openAsBlob(path)]) {
+        console.log(JSON.stringify(exactJsonRows(await readTable(source, { worker: true }))));
+      }
+    }`;
+  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "-e", script], {
+    timeout: 25_000,
+  });
+  expect(stdout).toBe(`${EXPECTED}\n`.repeat(6));
+});
+
+test("the entry point adds at most 15 kB, gzipped, to apache-arrow", async () => {
+  const { output } = await build({
+    configFile: false,
+    logLevel: "error",
+    worker: { format: "es" },
+    build: {
+      write: false,
+      target: "es2023",
+      modulePreload: false,
+      rollupOptions: { input: "web/client/index.ts", external: "apache-arrow", preserveEntrySignatures: "strict" },
+    },
+  });
+  const loaded = new Set(output.filter((chunk) => chunk.isEntry));
+  for (const chunk of loaded) for (const other of output) if (chunk.imports.includes(other.fileName)) loaded.add(other);
+  const bytes = [...loaded].reduce((sum, chunk) => sum + gzipSync(chunk.code).length, 0);
+  expect(bytes).toBeGreaterThan(5000);
+  expect(bytes).toBeLessThanOrEqual(15_000);
+});

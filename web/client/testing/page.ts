@@ -1,0 +1,15 @@
+import { exactJsonRows } from "../exact-json.ts";
+import { readColumns, readRows, readTable } from "../index.ts";
+
+export { exactJsonRows, readColumns, readRows, readTable };
+
+const fetched = async (url: string) => (await fetch(url)).arrayBuffer();
+
+/** Each way for a page to hold the bytes at an address. */
+export const SOURCES = {
+  address: (url: string) => url,
+  response: (url: string) => fetch(url),
+  blob: async (url: string) => new Blob([await fetched(url)]),
+  bytes: fetched,
+  stream: async (url: string) => (await fetch(url)).body?.pipeThrough(new TransformStream()),
+};
