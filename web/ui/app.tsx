@@ -1,6 +1,7 @@
 import { type JSX, render } from "preact";
 import { headlineOf } from "./describe-plan.ts";
 import { QuestionDialog } from "./dialogs/question-dialog.tsx";
+import { routeDrop } from "./drop.ts";
 import { PlanForm } from "./form/plan-form.tsx";
 import { lazy } from "./lazy.tsx";
 import { RunBar } from "./run-bar.tsx";
@@ -9,7 +10,7 @@ import { followAddress } from "./state/address.ts";
 import { connectOrigins, type FindOrigin } from "./state/origin.ts";
 import { draftPlan } from "./state/plan.ts";
 import { recoverInterrupted } from "./state/race.ts";
-import { latest, notice, opened, sharing, showTab } from "./state/view.ts";
+import { latest, notice, opened, sharing, showTab, tab } from "./state/view.ts";
 import { startAudit } from "./tabs/audit-tab.tsx";
 import { Stage } from "./tabs/stage.tsx";
 import "./styles/base.css";
@@ -25,17 +26,9 @@ export async function startPage(root: HTMLElement, findOrigin: FindOrigin): Prom
   await followAddress();
   root.replaceChildren();
   render(<App />, root);
-  addEventListener("drop", onDrop, { capture: true });
+  addEventListener("drop", routeDrop, { capture: true });
   if (opened.value || notice.value) showTab("result");
   await recoverInterrupted();
-}
-
-/** The user's tables take the file. During a race nobody does, since an import would be timed along with it. */
-function onDrop(event: DragEvent): void {
-  if (!event.dataTransfer?.files.length) return;
-  event.preventDefault();
-  if (activity.value) event.stopImmediatePropagation();
-  else showTab("own");
 }
 
 function App(): JSX.Element {
@@ -44,6 +37,9 @@ function App(): JSX.Element {
       <Masthead />
       <main>
         <RunBar />
+        <button type="button" class="skip" onClick={() => document.getElementById(`tab-${tab.value}`)?.focus()}>
+          Skip the plan
+        </button>
         <div class="columns">
           <PlanForm />
           <Stage />

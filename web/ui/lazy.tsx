@@ -1,4 +1,6 @@
 import type { ComponentType, JSX } from "preact";
+import { useErrorBoundary } from "preact/hooks";
+import { messageOf } from "./attempt.ts";
 import { Problem } from "./problem.tsx";
 import { useOutcome } from "./use-outcome.ts";
 
@@ -9,6 +11,8 @@ export function lazy<Props extends object>(load: () => Promise<ComponentType<Pro
     const outcome = useOutcome(async () => {
       Loaded = await load();
     }, []);
+    const [fault] = useErrorBoundary();
+    if (fault) return <Problem text={`This could not be drawn: ${messageOf(fault)}`} />;
     if (Loaded) return <Loaded {...props} />;
     if (!outcome) return <p class="hint">Loading…</p>;
     return (

@@ -151,7 +151,7 @@ it("keeps a run across a reload, and imports what it exported", async () => {
   await page.getByRole("button", { name: /^Remove 1k rows/ }).click();
   await page.getByText("No race has been run").waitFor();
   await importFile(page, '{"rows": []}');
-  await page.getByText("a.json could not be imported").waitFor();
+  await page.getByText("a.json could not be imported as a report").waitFor();
   await importFile(page, `\ufeff${exported}`);
   expect(await figures(page, "Where the time goes Imported")).toEqual(times);
 });

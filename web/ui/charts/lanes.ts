@@ -39,7 +39,7 @@ export function lanesPlot(lanes: Lanes, width: number): Plot.PlotOptions {
     const room = Math.floor((width - 12) / CHARACTER_WIDTH) - (figures[lane]?.length ?? 0);
     return shorten(contender, room);
   });
-  const ticks = Math.max(2, Math.floor((width - marginLeft - marginRight) / 95));
+  const ticks = Math.max(2, Math.floor((width - marginLeft - marginRight) / 105));
   const weighted = (texts: string[], options: Plot.TextOptions): Plot.Markish =>
     [400, 700].map((fontWeight) =>
       Plot.text(results, {

@@ -29,7 +29,7 @@ function sweepChart(title: string, caption: string, stops: Stop[]): Chart | unde
     const symbol = SYMBOLS[at % SYMBOLS.length];
     return { label, colour, results, points, symbol, dash: DASHES[sameColour % DASHES.length] };
   });
-  const times = series.flatMap(({ points }) => points.flatMap(({ ms }) => ms || []));
+  const times = series.flatMap(({ points }) => points.flatMap(({ ms }) => (ms && ms > 0 ? ms : [])));
   if (new Set(stops.map(({ x }) => x)).size < 2 || times.length === 0) return undefined;
   const domain = [Math.min(...times) / 1.3, Math.max(...times) * 1.3] as const;
   const ticks = logTicks(...domain, 7);

@@ -8,7 +8,6 @@ import type { Report } from "../../race/report.ts";
 import { encodeShare } from "../../race/share.ts";
 import { attempt } from "../attempt.ts";
 import { CopyButton } from "../copy-button.tsx";
-import { saveHtml } from "../export/save.ts";
 import { Field, TextField, Tick } from "../form/field.tsx";
 import { Problem } from "../problem.tsx";
 import { originInfo } from "../state/origin.ts";
@@ -92,7 +91,10 @@ export function ShareDialog({ plan, report }: { plan: Plan; report?: Report }): 
       <div class="row actions">
         <button type="submit">Close</button>
         {sharedReport && (
-          <button type="button" onClick={() => saveHtml(redactReport(sharedReport, ticked))}>
+          <button
+            type="button"
+            onClick={async () => (await import("../export/save.ts")).saveHtml(redactReport(sharedReport, ticked))}
+          >
             Save the HTML report
           </button>
         )}

@@ -36,7 +36,7 @@ function StillReport({ report }: { report: Report }): JSX.Element {
       )}
       {report.heats.map((heat, at) => (
         <section key={at} class="panel report">
-          <h2>{heatPhrase(report.plan, heat)}</h2>
+          <h2 class={report.heats.length > 1 ? undefined : "visually-hidden"}>{heatPhrase(report.plan, heat)}</h2>
           <HeatSection sides={sides} place={heat} />
         </section>
       ))}

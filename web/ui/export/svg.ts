@@ -3,7 +3,7 @@ import { CHART_FONT, drawChart } from "../charts/draw.ts";
 
 const WIDTH = 800;
 const MARGIN = 24;
-const CHARACTERS_A_LINE = 112;
+const CHARACTERS_A_LINE = 106;
 /** What XML cannot hold, even escaped: control characters, lone surrogates and two non-characters. */
 const NOT_XML = /[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
 
@@ -30,7 +30,9 @@ export function chartsToSvg(sentences: string[], charts: Chart[]): string {
       root.appendChild(element("text", { x: MARGIN, y: y - 5, "font-size": 13, ...style })).textContent = line;
     }
   };
-  for (const sentence of sentences) write(sentence, {});
+  const [headline = "", ...notes] = sentences.filter(Boolean);
+  write(headline, { "font-weight": 700 });
+  for (const note of notes) write(note, {});
   for (const chart of charts) {
     y += MARGIN;
     write(chart.title, { "font-size": 15, "font-weight": 700 });

@@ -54,7 +54,24 @@ export function ContendersField(): JSX.Element {
           Add your endpoint
         </button>
       </div>
+      <Glossary />
     </fieldset>
+  );
+}
+
+function Glossary(): JSX.Element {
+  return (
+    <details>
+      <summary>What each contender is</summary>
+      <ul class="glossary hint">
+        {CONTENDERS.map(({ name, description }) => (
+          <li key={name}>
+            <Swatch contender={name} /> <strong>{name}</strong>: {description}.
+          </li>
+        ))}
+        <li>In a worker, a contender downloads and decodes off the main thread, and pays to hand the result over.</li>
+      </ul>
+    </details>
   );
 }
 

@@ -68,7 +68,7 @@ function Actions({ report, heat }: { report: Report; heat: Heat }): JSX.Element 
     sharing.value = { plan: report.plan, report };
   };
   return (
-    <div class="row">
+    <div class="row report-actions">
       <button type="button" onClick={share}>
         Share
       </button>

@@ -57,7 +57,7 @@ function Charts({ sides, slots }: { sides: Side[]; slots: ChartSlots[] }): JSX.E
 
 interface SectionProps {
   sides: Side[];
-  /** Shown between the verdict and its charts. */
+  /** Shown between the last verdict and its charts. */
   children?: ComponentChildren;
 }
 
@@ -73,7 +73,7 @@ export function SweepSection({ sides, through, children, picker }: SweepSectionP
   return (
     <>
       <Abreast sides={sides}>{(side) => <SweepVerdict {...side} />}</Abreast>
-      {children}
+      {children && <Abreast sides={sides}>{(side) => side === sides.at(-1) && children}</Abreast>}
       <Charts sides={sides} slots={maps} />
       {picker}
       <Charts sides={sides} slots={slots} />
@@ -102,7 +102,7 @@ export function HeatSection({ sides, place, children }: SectionProps & { place: 
           )
         }
       </Abreast>
-      {children}
+      {children && <Abreast sides={sides}>{(side) => side === sides.at(-1) && children}</Abreast>}
       <Charts sides={sides} slots={slots} />
       {sides.map(({ owner }, at) => heats[at] && <AllFigures key={at} heat={heats[at]} owner={owner} />)}
     </>

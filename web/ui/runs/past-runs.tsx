@@ -1,23 +1,14 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { formatBytes } from "../../race/figures.ts";
-import { MAX_REPORT_BYTES, parseReport } from "../../race/report-file.ts";
+import { parseReport } from "../../race/report-file.ts";
 import { messageOf } from "../attempt.ts";
 import { describeDate } from "../describe-plan.ts";
 import { MAX_PAST_RUNS } from "../limits.ts";
 import { Problem } from "../problem.tsx";
 import { openReport } from "../state/view.ts";
 import { useOutcome } from "../use-outcome.ts";
+import { importReport } from "./import-report.ts";
 import { listRuns, removeRun, type StoredRun } from "./store.ts";
-
-async function importReport(file: File): Promise<void> {
-  try {
-    if (file.size > MAX_REPORT_BYTES) throw new Error(`It is past the limit of ${formatBytes(MAX_REPORT_BYTES)}.`);
-    openReport({ report: parseReport(await file.text()), from: "file" });
-  } catch (error) {
-    throw new Error(`${file.name} could not be imported. ${messageOf(error)}`);
-  }
-}
 
 async function openRun({ version, report }: StoredRun): Promise<void> {
   if (version !== 1) throw new Error("A newer Bowshot saved this run. Reload the page to get that version.");
@@ -43,14 +34,19 @@ export function PastRuns(): JSX.Element {
     <>
       <p class="hint">This browser keeps your last {MAX_PAST_RUNS} races. Open one, and run it again to compare.</p>
       <label class="field">
-        <span>Import a report, as exported here or printed by bowshot bench --json</span>
+        <span>
+          Import a report{" "}
+          <span class="hint">
+            as exported here, or printed by <code>bowshot bench --json</code>
+          </span>
+        </span>
         <input
           type="file"
           accept=".json,application/json"
           ref={picker}
           onChange={({ currentTarget }) => {
             const file = currentTarget.files?.[0];
-            if (file) act(importReport(file));
+            if (file) importReport(file);
             currentTarget.value = "";
           }}
         />

@@ -7,7 +7,7 @@ import type { Draft } from "../form/draft.ts";
 import { activity } from "./activity.ts";
 import { lacksTable } from "./missing.ts";
 import { draft, draftPlan, editDraft } from "./plan.ts";
-import { latest, loadPlan, notice, opened, openReport, showTab } from "./view.ts";
+import { latest, loadPlan, notice, opened, openReport, showTab, tab } from "./view.ts";
 
 /** Browsers limit how often a page may rewrite its address, and a person types faster than that. */
 const WRITE_DELAY_MS = 150;
@@ -51,6 +51,7 @@ async function openShare(url: string): Promise<void> {
     [latest.value, opened.value] = [undefined, undefined];
     notice.value = incomplete ? { kind: "warning", text: incomplete } : undefined;
     loadPlan(plan);
+    tab.value = "result";
   }
   askForTable(plan, report !== undefined);
   if (!withheld.includes("endpoints")) return;

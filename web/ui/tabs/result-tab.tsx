@@ -28,7 +28,7 @@ export function ResultTab(): JSX.Element {
   return (
     <>
       {opened.value && <OpenedBanner {...opened.value} />}
-      <ReportView sides={sides.value} preview={latest.value?.preview} />
+      <ReportView key={sides.value} sides={sides.value} preview={latest.value?.preview} />
     </>
   );
 }
