@@ -9,3 +9,9 @@ export const MAX_ROW_GROUP_BYTES = 1_000_000_000;
 
 /** Parquet ends with its index, so a source without range reads is held whole. */
 export const MAX_BUFFERED_BYTES = 2_000_000_000;
+
+/**
+ * Each time a damaged file crashes parquet-wasm, some of its stack is lost for good, and some hundreds of
+ * crashes leave none. Past this many in one thread, a crash no longer proves that a file is damaged.
+ */
+export const MAX_DECODER_TRAPS = 100;
