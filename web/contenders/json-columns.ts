@@ -6,7 +6,9 @@ import { rowCount, rowsOfColumns } from "./transpose.ts";
 function isColumns(value: unknown): value is Columns {
   if (typeof value !== "object" || value === null || Array.isArray(value)) return false;
   const members = Object.values(value);
-  return members.length > 0 && members.every(Array.isArray);
+  // `{"data": [{…}]}` is wrapped rows, and not one column.
+  const isRows = members.length === 1 && members[0]?.[0]?.constructor === Object;
+  return members.length > 0 && members.every(Array.isArray) && !isRows;
 }
 
 /** An object of arrays, or an object that wraps one. */

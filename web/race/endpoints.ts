@@ -26,18 +26,16 @@ export function readsRanges(plan: Plan, { info, codec, url, request }: Entry): b
   return info.family === "parquet" && wantsPart && isGet && !(codec && CONTENT_CODINGS.includes(codec));
 }
 
-/** The endpoints that may be read once more in a heat, for the column types: each host's first that has them. */
-export function surveyable(entries: Entry[]): Entry[] {
-  const typed = entries.filter(({ url, info }) => url && info.family !== "json" && info.family !== "bytes");
-  return typed.filter((entry) => typed.find((other) => hostOf(other) === hostOf(entry)) === entry);
+/** An endpoint whose format has column types is read once more in a heat, for those. */
+export function isSurveyed(plan: Plan, { url, info }: Entry): boolean {
+  return url !== undefined && plan.need !== "open" && info.family !== "json" && info.family !== "bytes";
 }
 
 /** How many times one heat may load from an endpoint: the warm-up, the rounds, and the loads that check values. */
-export function loadsAllowed(plan: Plan, { label, info }: Entry): number {
-  const surveys = surveyable(entriesOf(plan)).filter((entry) => entry.label === label).length;
+export function loadsAllowed(plan: Plan, entry: Entry): number {
   // An answer that differs is explained from the values that went into it.
-  const explanations = plan.need === "sql" && info.losses.length > 0 ? 1 : 0;
-  return (1 + (fixedRounds(plan) ?? 0)) * plan.panels + surveys + explanations;
+  const checks = Number(isSurveyed(plan, entry)) + Number(plan.need === "sql");
+  return (1 + (fixedRounds(plan) ?? 0)) * plan.panels + checks;
 }
 
 /** Which of the user's hosts a plan calls, and how often at most. Show it before the race. */

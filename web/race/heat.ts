@@ -1,3 +1,4 @@
+import type { Field } from "apache-arrow";
 import { parseLink } from "../../edge-proxy/link.ts";
 import type { Standard } from "./check/standard.ts";
 import { fixedRounds } from "./endpoints.ts";
@@ -19,6 +20,8 @@ export interface Entrant {
   loads: number;
   /** What its warm-up delivered, in rows, or in bytes for the floor. Every trial must deliver as many. */
   count?: number;
+  /** A typed endpoint's own columns, whose types may differ from another's. */
+  fields?: Field[];
   /** What a trial tells it of the data. */
   known?: Pick<Standard, "names" | "schema">;
 }

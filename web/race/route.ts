@@ -58,7 +58,7 @@ export function refuseUnshapedLinks(plan: Plan, list: AllowedUpstream[]): void {
     if (plan.rows.every((rows) => upstreamFor(entry, { plan, rows }, list))) continue;
     throw new Error(
       `The link ${link} is refused: ${hostOf(entry)} is fetched directly, so it cannot be shaped. ` +
-        `Race on the local link, or through the relay: bowshot serve --allow api=${new URL(entry.url).origin}`,
+        `Race on the local link, or through the relay: \`bowshot serve --allow api=${new URL(entry.url).origin}\`.`,
     );
   }
 }
@@ -126,7 +126,7 @@ function reachable(url: URL, upstream: AllowedUpstream | undefined, { base, link
   if (!isGrpc(url)) return url.href;
   throw new Error(
     `${url.host} is not on the bridge's list, and a browser cannot speak gRPC. ` +
-      `Start Bowshot with: --allow warehouse=${url.protocol}//${url.host}`,
+      `Start Bowshot with \`--allow warehouse=${url.protocol}//${url.host}\`.`,
   );
 }
 

@@ -1,10 +1,10 @@
-import type { RecordBatch } from "apache-arrow";
+import type { RecordBatch, Table } from "apache-arrow";
 import { readBatches, readTable } from "../client/index.ts";
-import { FIRST_ROWS } from "../contenders/contender.ts";
+import { type Contender, FIRST_ROWS } from "../contenders/contender.ts";
 import { contenderInfo } from "../contenders/list.ts";
 import { asFarAsItGoes, nextRoute } from "./attempt.ts";
 import { type Standard, standardOfTable } from "./check/standard.ts";
-import { surveyable } from "./endpoints.ts";
+import { isSurveyed } from "./endpoints.ts";
 import type { Entrant, OpenHeat } from "./heat.ts";
 import { plainPayload, prepare } from "./origin.ts";
 import { announce } from "./progress.ts";
@@ -31,31 +31,33 @@ async function readTableStandard({ plan, options: { base, signal } }: Race, rows
   return standardOfTable(plan, table, signal);
 }
 
-/** Reads the first endpoint that has column types, exactly. Without them, a date as text equals no date as a number. */
+/**
+ * Reads each typed endpoint's column types, without which a date as text equals no date as a number, and a
+ * count of milliseconds no count of microseconds. The first is read whole, and the others are held to it.
+ */
 export async function surveyEndpoints(heat: OpenHeat): Promise<void> {
-  if (heat.race.plan.need === "open") return;
-  const candidates = surveyable(heat.race.entries);
-  for (const entrant of heat.entrants) {
-    if (heat.liveStandard || !candidates.includes(entrant.entry)) continue;
+  const { plan, options } = heat.race;
+  for (const entrant of heat.entrants.filter(({ entry }) => isSurveyed(plan, entry))) {
     await asFarAsItGoes(heat, entrant, async () => {
-      heat.liveStandard = await survey(heat, entrant);
+      const head = await survey(heat, entrant, heat.liveStandard ? 1 : plan.need === "first" ? FIRST_ROWS : undefined);
+      const { label } = entrant.entry;
+      const table = { source: label, ordered: false, rows: head.numRows, head, batches: () => head.batches };
+      entrant.fields = head.schema.fields;
+      heat.liveStandard ??= await standardOfTable(plan, table, options.signal);
     });
   }
 }
 
-async function survey(heat: OpenHeat, entrant: Entrant): Promise<Standard> {
+async function survey(heat: OpenHeat, entrant: Entrant, limit: number | undefined): Promise<Table> {
   const { plan, options } = heat.race;
   const { info, label } = entrant.entry;
   await announce(heat, `reading the column types of ${label}`);
-  const { contender } = await contenderInfo(info.family === "flight" ? info.name : info.format).load();
-  const read = "batches" in contender && contender.batches;
-  if (!read) throw new Error(`${info.name} cannot be read in batches.`);
+  const { contender } = await contenderInfo(info.usesClient ? info.name : info.format).load();
+  const read = (contender as Required<Contender>).batches;
   const { route } = await nextRoute(heat, entrant, 1);
   const controller = new AbortController();
-  const limit = plan.need === "first" ? FIRST_ROWS : undefined;
-  const { value: head } = await within(plan.trialSeconds, [options.signal], () =>
+  const { value } = await within(plan.trialSeconds, [options.signal], () =>
     metered(route, { signal: controller.signal, traced: false }, (load) => readTable(read(load, limit))),
   ).finally(() => controller.abort());
-  const table = { source: label, ordered: false, rows: head.numRows, head, batches: () => head.batches };
-  return standardOfTable(plan, table, options.signal);
+  return value;
 }

@@ -28,8 +28,9 @@ export async function warmUp(heat: OpenHeat): Promise<void> {
     await asFarAsItGoes(heat, entrant, async () => {
       await announce(heat, `warming up ${entrant.entry.label}`);
       await warmUpOne(heat, entrant);
+      if (previewed || entrant.result.status !== "ok") return;
       const { names, preview } = (await standardFor(heat, entrant)) ?? {};
-      if (previewed || !names || !preview) return;
+      if (!names || !preview) return;
       previewed = true;
       await heat.race.options.onEvent?.({ type: "preview", columns: names, rows: preview });
     });
@@ -44,13 +45,13 @@ async function standardFor(heat: OpenHeat, { entry }: Entrant): Promise<Standard
 async function warmUpOne(heat: OpenHeat, entrant: Entrant): Promise<void> {
   const { entry, result } = entrant;
   await refuseOverlongJson(heat, entrant);
-  const { names, schema } = (await standardFor(heat, entrant)) ?? {};
-  entrant.known = { names, schema };
   await loadDecoder(heat.race, entrant);
   if (!(await mayHoldThePage(heat, entrant))) {
     return retire(entrant, "skipped", "A smaller trial predicted that it would hang the page.");
   }
 
+  const { names, schema } = (await standardFor(heat, entrant)) ?? {};
+  entrant.known = { names, schema };
   const trial = await attempt(heat, entrant, { traced: true });
   await describe(heat, entrant, trial);
   await (entry.info.family === "bytes" ? checkBytes(entrant, trial) : checkValues(heat, entrant, trial));
@@ -77,7 +78,8 @@ async function wireBytes(heat: OpenHeat, { entry, result }: Entrant, trial: Atte
   const { plan, options } = heat.race;
   const { reading, payload, resources } = trial;
   const arrived = reading.bytes.at(-1)?.[1] ?? 0;
-  if (!payload) return reading.inflated ? (resources?.encodedBytes ?? null) : arrived;
+  if (!payload && !reading.inflated) return arrived;
+  if (!payload) return resources?.encodedBytes ? Math.round(resources.encodedBytes / plan.panels) : null;
   if (!entry.codec || !CONTENT_CODINGS.includes(entry.codec)) return arrived;
   if (plan.need !== "first" || result.rows === payload.rows) return payload.bytes;
   const plain = await prepare(options.base, plainPayload(plan, payload.rows, entry.info.format), options.signal);
@@ -102,7 +104,11 @@ async function checkValues(heat: OpenHeat, entrant: Entrant, { values }: Attempt
   }
   const loadColumns = async (): Promise<Columns> =>
     (await attempt(heat, entrant, { need: "columns", panels: 1 })).values[0] as Columns;
-  const { fault, ...found } = await judge(plan, { held, losses: entry.info.losses, loadColumns }, standard);
+  const { fault, ...found } = await judge(
+    plan,
+    { held, losses: entry.info.losses, fields: entrant.fields, loadColumns },
+    standard,
+  );
   Object.assign(result, found);
   if (fault) throw new Error(fault);
 }

@@ -74,9 +74,13 @@ function valuesFault(
   // Where the order is free, columns that are equal on their own may still be paired up wrongly.
   for (const name of [...differing, ...equal]) {
     const form = forms.get(name) as Form;
+    const own = held.forms?.get(name) ?? form;
     const [heldValues, exactValues] = [held.column(name), exact.column(name)];
     for (let row = 0; row < held.rows; row++) {
-      if (form.explains(exactValues[exactOrder?.[row] ?? row], heldValues[heldOrder?.[row] ?? row], losses)) continue;
+      const [right, value] = [exactValues[exactOrder?.[row] ?? row], heldValues[heldOrder?.[row] ?? row]];
+      if (form.hash(right) === own.hash(value)) continue;
+      // A bigint read in the wrong unit can look equal, and that is no loss.
+      if (form.hash(right) !== form.hash(value) && form.explains(right, value, losses)) continue;
       if (!differing.includes(name)) return `Its columns hold the values of ${source}, but not in the same rows.`;
       const where = ordered ? `first in row ${(row + 1).toLocaleString("en-US")}` : "in any order of the rows";
       return `Its column "${name}" differs from that of ${source}, ${where}, and its format does not explain that.`;
@@ -89,7 +93,8 @@ function valuesFault(
 function pairingOrder(cells: Cells, forms: Map<string, Form>, differing: string[]): Uint32Array {
   const rowHashes = new Int32Array(cells.rows);
   const keys: ArrayLike<number>[] = [rowHashes];
-  for (const [name, form] of forms) {
+  for (const [name, shared] of forms) {
+    const form = cells.forms?.get(name) ?? shared;
     if (differing.includes(name)) keys.push(Array.from(cells.column(name), form.rank));
     else addColumn(name, cells.column(name), form, rowHashes);
   }

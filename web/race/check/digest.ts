@@ -7,6 +7,8 @@ import { hashNumber, hashText, mix, spread } from "./hash.ts";
 export interface Cells {
   rows: number;
   names: string[];
+  /** Its own column types, where they may differ from those that it is compared with. */
+  forms?: Map<string, Form>;
   /** Nulls, for a column that is not there. */
   column(name: string): ArrayLike<unknown>;
 }
@@ -64,7 +66,7 @@ export async function digestOf(
   for await (const cells of parts) {
     const rowHashes = new Int32Array(cells.rows);
     for (const [name, form] of forms) {
-      addColumn(name, cells.column(name), form, rowHashes, columns.get(name) as ColumnDigest);
+      addColumn(name, cells.column(name), cells.forms?.get(name) ?? form, rowHashes, columns.get(name) as ColumnDigest);
     }
     for (let row = 0; row < cells.rows; row++) {
       const hash = rowHashes[row] as number;

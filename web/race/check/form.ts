@@ -5,7 +5,7 @@ import { hashAny, NULL_HASH } from "./hash.ts";
 export interface Form {
   /** Equal for equal values, however they are written. */
   hash(value: unknown): number;
-  /** Whether `held` is `exact`, or what one of these losses makes of it. */
+  /** Whether `held` is `exact`, or what one of these losses makes of it. Both are of this type. */
   explains(exact: unknown, held: unknown, losses: readonly Loss[]): boolean;
   /** A number that no loss changes by much, to sort rows by where their order is free. */
   rank(value: unknown): number;

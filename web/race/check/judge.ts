@@ -1,16 +1,20 @@
+import type { Field } from "apache-arrow";
 import type { Columns, Row } from "../../client/types.ts";
 import type { Loss } from "../../contenders/list.ts";
 import type { Plan } from "../plan.ts";
 import type { Answer } from "../trial/sql-panel.ts";
 import type { Held } from "../trial/stage.ts";
 import { type Comparison, compare, countFault, type Expected } from "./compare.ts";
-import { cellsOf, countChecksum } from "./digest.ts";
+import { type Cells, cellsOf, countChecksum } from "./digest.ts";
+import { formsOf } from "./forms.ts";
 import { hashAny } from "./hash.ts";
 import type { Standard } from "./standard.ts";
 
 export interface Claim {
   held: Held;
   losses: readonly Loss[];
+  /** The columns of its own endpoint, if that tells them. */
+  fields?: Field[];
   /** Loads the contender's columns, to explain an answer that differs. */
   loadColumns(): Promise<Columns>;
 }
@@ -32,23 +36,32 @@ export async function judge(plan: Plan, claim: Claim, standard: Standard): Promi
   }
   if (!standard.values) return { checksum: countChecksum(rows), lossyColumns: [], fault };
   const expected = await standard.values();
-  const comparison = await compare(cellsOf(held as Row[] | Columns), expected, losses);
+  const comparison = await compare(typedCells(held as Row[] | Columns, claim), expected, losses);
   if (!comparison.fault || plan.need !== "first" || expected.ordered) return comparison;
   return { ...comparison, fault: `${comparison.fault} For the first rows to agree, the endpoints must sort alike.` };
 }
 
+function typedCells(value: Row[] | Columns, { fields }: Claim): Cells {
+  return { ...cellsOf(value), forms: fields && formsOf(fields) };
+}
+
+/** An answer may differ for a loss in the data that went in, or for an endpoint that gives a column another type. */
 async function judgeAnswer(plan: Plan, claim: Claim, standard: Standard, expected: Expected): Promise<Comparison> {
   const answer = cellsOf((claim.held as Answer).answer);
   const { checksum, fault } = await compare(answer, expected, []);
-  if (!fault || claim.losses.length === 0 || !standard.values) return { checksum, lossyColumns: [], fault };
+  const isRetyped = ({ name, type }: Field): boolean =>
+    String(type) !== String(standard.fields?.find((field) => field.name === name)?.type);
+  const retyped = (claim.fields ?? []).filter(isRetyped).map(({ name }) => name);
+  const mayDiffer = claim.losses.length > 0 || retyped.length > 0;
+  if (!fault || !mayDiffer || !standard.values) return { checksum, lossyColumns: [], fault };
 
-  const input = await compare(cellsOf(await claim.loadColumns()), await standard.values(), claim.losses);
+  const input = await compare(typedCells(await claim.loadColumns(), claim), await standard.values(), claim.losses);
   if (input.fault) return { ...input, checksum };
+  const excuses = [...input.lossyColumns, ...retyped];
   // The default query answers for each column apart, so a loss in one excuses no other.
   const exact = await expected.cells();
   const isExcused = (name: string, at: number): boolean =>
-    input.lossyColumns.includes(standard.names?.[at] ?? "") ||
-    hashAny(answer.column(name)) === hashAny(exact.column(name));
-  const explained = input.lossyColumns.length > 0 && (plan.query !== undefined || exact.names.every(isExcused));
+    excuses.includes(standard.names?.[at] ?? "") || hashAny(answer.column(name)) === hashAny(exact.column(name));
+  const explained = excuses.length > 0 && (plan.query !== undefined || exact.names.every(isExcused));
   return explained ? { checksum, lossyColumns: input.lossyColumns } : { checksum, lossyColumns: [], fault };
 }

@@ -1,4 +1,4 @@
-import { type RecordBatch, type Schema, Table, tableToIPC } from "apache-arrow";
+import { type Field, type RecordBatch, type Schema, Table, tableToIPC } from "apache-arrow";
 import { exactJsonRows } from "../../client/exact-json.ts";
 import { toColumns } from "../../client/index.ts";
 import type { Columns, Row } from "../../client/types.ts";
@@ -19,6 +19,7 @@ export interface Standard {
   /** As the need counts them: 100 at most for `first`. */
   rows: number;
   names?: string[];
+  fields?: Field[];
   /** As an IPC stream, which a worker can be sent. */
   schema?: Uint8Array;
   preview?: Row[];
@@ -66,7 +67,7 @@ export async function standardOfTable(plan: Plan, table: ExactTable, signal?: Ab
   }
   if (plan.need !== "sql") return { ...standard, values };
   const answer = await expectedOf(await answerOver(table, plan, signal), `the answer over ${source}`, ANSWER_FORM);
-  return { ...standard, values, answer, schema: schemaBytes(head.schema) };
+  return { ...standard, values, answer, fields: head.schema.fields, schema: schemaBytes(head.schema) };
 }
 
 function schemaBytes(schema: Schema): Uint8Array {

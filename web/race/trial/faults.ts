@@ -46,7 +46,7 @@ export function unreachableFault(url: string, server: string): Error {
   if (origin === globalThis.origin) return new Error(`${server} did not answer. Check that it is still running.`);
   return new Error(
     `${server} did not answer, or the browser blocked the request, as it does where CORS does not allow this page. ` +
-      `To race it through the relay, which needs no CORS, start Bowshot with: bowshot serve --allow api=${origin}`,
+      `To race it through the relay, which needs no CORS, run \`bowshot serve --allow api=${origin}\`.`,
   );
 }
 

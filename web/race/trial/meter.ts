@@ -17,6 +17,7 @@ export interface Reading {
   elapsedMs: number;
   waitMs: number;
   decodeMs: number;
+  requests: number;
   /** Rows decoded so far, each time that there were more. */
   batches: Point[];
   /** In a traced load, bytes arrived so far, after the browser undid any content coding. */
@@ -37,13 +38,20 @@ export async function metered<T>(
 ): Promise<{ value: T; reading: Reading }> {
   const start = performance.now();
   const elapsed = (): number => performance.now() - start;
-  const reading: Reading = { elapsedMs: 0, waitMs: 0, decodeMs: 0, batches: [], bytes: [], inflated: false };
-  let requests = 0;
+  const reading: Reading = {
+    elapsedMs: 0,
+    waitMs: 0,
+    decodeMs: 0,
+    requests: 0,
+    batches: [],
+    bytes: [],
+    inflated: false,
+  };
   let answered = false;
   let fault: Error | undefined;
 
   async function send(input: RequestInfo | URL, init: RequestInit = {}): Promise<Response> {
-    if (route.live && route.ranges && ++requests > MAX_RANGE_REQUESTS) {
+    if (++reading.requests > MAX_RANGE_REQUESTS && route.live && route.ranges) {
       throw new Error(`The file needs more range requests than the limit of ${MAX_RANGE_REQUESTS} a load.`);
     }
     const url = String(input);

@@ -3,7 +3,7 @@ import type { Load } from "../../contenders/contender.ts";
 import { contenderInfo } from "../../contenders/list.ts";
 import type { Need } from "../plan.ts";
 import { metered, type Reading, type Route } from "./meter.ts";
-import { type Resources, watchResources } from "./resources.ts";
+import { type ReadResources, type Resources, watchResources } from "./resources.ts";
 import type { Answer } from "./sql-panel.ts";
 
 /** One trial, as plain data. */
@@ -43,7 +43,7 @@ export interface Stage {
   /** All that is inside the clock. With a port, batches go there as they arrive. */
   run(panel: number, port?: MessagePort): Promise<Delivery>;
   /** All that comes after the clock. Only a traced job has resources to tell of. */
-  clear(): Promise<Resources | undefined>;
+  clear(requests?: number): Promise<Resources | undefined>;
 }
 
 export function createStage(): Stage {
@@ -58,12 +58,12 @@ export function createStage(): Stage {
       const { load } = panels[panel] as Panel;
       return metered(job.route, { signal: controller.signal, traced: job.traced }, (meter) => load(meter, port));
     },
-    async clear() {
+    async clear(requests) {
       if (!current) return undefined;
       const { job, panels, controller, resources } = current;
       current = undefined;
       const address = new URL(job.route.url).href;
-      const seen = await resources?.((entry) => entry.name.startsWith(address));
+      const seen = await resources?.((entry) => entry.name.startsWith(address), requests);
       controller.abort();
       await Promise.all(panels.map((panel) => panel.free?.()));
       return seen;
@@ -75,7 +75,7 @@ interface SetUp {
   job: Job;
   panels: Panel[];
   controller: AbortController;
-  resources?: ReturnType<typeof watchResources>;
+  resources?: ReadResources;
 }
 
 async function setUp(job: Job): Promise<SetUp> {

@@ -48,7 +48,7 @@ function calling(remote: WorkerStage, ended: AbortSignal): WorkerStage {
       const [{ reading }, received] = await Promise.all([sent, receiveBatches(gathered, port1, ended)]);
       return { ...received, reading };
     },
-    clear: () => remote.clear(),
+    clear: (requests) => remote.clear(requests),
     cold: (job) => remote.cold(job),
   };
 }

@@ -16,6 +16,7 @@ export interface Trial {
   values: Held[];
   /** The first panel's. */
   reading: Reading;
+  /** Of all panels. */
   resources: Resources | undefined;
   /** Nothing, if the tab was hidden: the browser then slows it and draws no frames. */
   timing: { sample: Sample; timeline: Timeline } | undefined;
@@ -44,7 +45,8 @@ export async function runTrial(thread: Thread, job: Job, seconds: number, signal
   });
 
   const frames = await probe.stop(start);
-  const resources = await within(SET_UP_SECONDS, [signal, ended], () => stage.clear());
+  const requests = finishes.reduce((sum, { reading }) => sum + reading.requests, 0);
+  const resources = await within(SET_UP_SECONDS, [signal, ended], () => stage.clear(requests));
   const { reading } = finishes[0] as Finish;
   if (!frames) return { values, reading, resources, timing: undefined };
   const sample = sampleOf(finishes, frames, isWorker);

@@ -23,8 +23,8 @@ export function createWorkerStage(): WorkerStage {
       const delivery = await stage.run(panel, port);
       return transfer(delivery, buffersOf(delivery.value));
     },
-    async clear() {
-      const resources = await stage.clear();
+    async clear(requests) {
+      const resources = await stage.clear(requests);
       // Now, so that it is not collected on another core during someone else's trial.
       collectGarbage();
       return resources;
