@@ -1,0 +1,65 @@
+import { readFile } from "node:fs/promises";
+import { getMimeType } from "hono/utils/mime";
+import type { Page } from "puppeteer-core";
+import { chooseBrowser, type DrivenWindow, openPlayground } from "../../../scripts/bowshot/browser.ts";
+import { listen } from "../../../scripts/testing/browser.ts";
+import { type PlanInput, parsePlan } from "../../race/plan.ts";
+
+const BUILT = new URL("../../../dist/playground/", import.meta.url);
+const SUB_PATH = "/~team/bow%20shot/";
+
+/** A file host that sets no header but the type. `release` renames every script, as a new build would. */
+export async function staticHost() {
+  const state = { release: "", requests: [] as string[] };
+  const server = await listen(async (request) => {
+    const { pathname } = new URL(request.url);
+    state.requests.push(pathname);
+    const asked = pathname.slice(SUB_PATH.length) || "index.html";
+    const isOtherRelease = /^assets\/.*\.js$/.test(asked) && !asked.endsWith(`${state.release}.js`);
+    const path = asked.replace(`${state.release}.js`, ".js");
+    const bytes = await readFile(new URL(path, BUILT)).catch(() => undefined);
+    if (!bytes || isOtherRelease || !pathname.startsWith(SUB_PATH)) return new Response("Not found", { status: 404 });
+    const body =
+      state.release && /\.(js|html)$/.test(path)
+        ? bytes.toString().replace(/(?<!service)(-[\w-]{8})\.js/g, `$1${state.release}.js`)
+        : bytes;
+    return new Response(body, { headers: { "content-type": getMimeType(path) ?? "" } });
+  });
+  return { state, url: new URL(SUB_PATH, server.url).href, close: server.close };
+}
+
+export async function openControlled(browser: string, url: string) {
+  const opened = await openPlayground(chooseBrowser(browser), url);
+  await opened.page.waitForFunction(() => navigator.serviceWorker.controller !== null, { polling: 50 });
+  return opened;
+}
+
+/** A `fetch` that the page makes, and so its service worker answers. */
+export function fetchIn(page: Page): typeof fetch {
+  return async (input, init) => {
+    const request = new Request(input, init);
+    const sent = {
+      method: request.method,
+      headers: [...request.headers],
+      body: Buffer.from(await request.arrayBuffer()).toString("base64"),
+    };
+    const { body, ...head } = await page.evaluate(
+      async (url, { body, ...rest }) => {
+        const response = await fetch(url, { ...rest, body: body ? Uint8Array.fromBase64(body) : undefined });
+        return { status: response.status, headers: [...response.headers], body: (await response.bytes()).toBase64() };
+      },
+      request.url,
+      sent,
+    );
+    return new Response(body ? Buffer.from(body, "base64") : null, head);
+  };
+}
+
+/** Races once, and gives each contender's status, or its reason if it has one. */
+export async function outcomes(page: Page, plan: PlanInput) {
+  const report = await page.evaluate(
+    (full) => (globalThis as DrivenWindow).bowshot.race(full, {}),
+    parsePlan({ rows: [500], runs: 1, ...plan }),
+  );
+  return report.heats.flatMap((heat) => heat.results.map((result) => result.reason ?? result.status));
+}
