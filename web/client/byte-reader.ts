@@ -155,3 +155,8 @@ function join(
   }
   return joined;
 }
+
+/** A few bytes as one character each, for comparing with a magic. */
+export function latin1(bytes: Uint8Array): string {
+  return String.fromCharCode(...bytes);
+}

@@ -1,4 +1,4 @@
-import type { Data, RecordBatch, Table } from "apache-arrow";
+import type { Data, Field, RecordBatch, Table } from "apache-arrow";
 import { schemaOf } from "./batch.ts";
 import { collectNow, pieces } from "./collect.ts";
 import { blame } from "./fault.ts";
@@ -6,7 +6,7 @@ import { uniqueNames } from "./names.ts";
 import { collectRows } from "./rows.ts";
 import type { Row } from "./types.ts";
 import { decoderFor } from "./values/decoder.ts";
-import { plainValues } from "./values/fill.ts";
+import { type Decoder, plainValues } from "./values/fill.ts";
 
 /** Rows whose values JSON carries without rounding: what `JSON.parse` gives for each of `exactJsonLines`. */
 export function exactJsonRows(source: Table | RecordBatch, limit?: number): Row[] {
@@ -42,4 +42,9 @@ export function* exactJsonChunks(batch: RecordBatch): Generator<string> {
   } catch (error) {
     throw blame("The table", error);
   }
+}
+
+/** Reads one field's values in exact JSON. */
+export function exactJsonDecoder(field: Field): Decoder {
+  return decoderFor(field, "json");
 }
