@@ -3,6 +3,7 @@ import { CONTENDERS } from "../../contenders/list.ts";
 import { colourOf } from "../colours.ts";
 import { reportOf, result, richReport, sample, sweepReport } from "../testing/reports.ts";
 import { heatCharts, sweepCharts } from "./choose.ts";
+import { briefLabel } from "./labels.ts";
 import { logTicks } from "./ticks.ts";
 import { winnersMap } from "./winners-map.ts";
 
@@ -94,6 +95,15 @@ it("gives each format one colour of its own, whatever its codec, thread or addre
   const families = new Set(CONTENDERS.map(({ family }) => family));
   expect(new Set(CONTENDERS.map(({ name }) => colourOf(name))).size).toBe(families.size);
   expect(colourOf("flechette+zstd@worker=https://a.test/json#2")).toBe(colourOf("arrow"));
+});
+
+it("names an endpoint by its host, where that tells it from the others", () => {
+  const labels = ["arrow#2", "flight=grpc+tls://a.test:1#2", "json=http://a.test/x?n=1", "json=http://a.test/y"];
+  expect(labels.map((label) => briefLabel(label, labels))).toEqual([
+    "arrow#2",
+    "flight at a.test:1#2",
+    ...labels.slice(2),
+  ]);
 });
 
 it("puts a few round ticks on a logarithmic axis of any span", () => {

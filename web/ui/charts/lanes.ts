@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
 import type { Result } from "../../race/report.ts";
-import { CHARACTER_WIDTH, type LegendItem, legend, shorten } from "./legend.ts";
+import { briefLabel, CHARACTER_WIDTH, shorten } from "./labels.ts";
+import { type LegendItem, legend } from "./legend.ts";
 
 /** Half a bar's thickness. Lane `i` is centred on `y = i`. */
 export const HALF_BAR = 0.3;
@@ -23,7 +24,8 @@ export interface Lanes {
 export function lanesPlot(lanes: Lanes, width: number): Plot.PlotOptions {
   const { results, figures, bold = [], laneHeight = 28 } = lanes;
   const textWidth = (texts: string[]): number => Math.max(0, ...texts.map((text) => text.length)) * CHARACTER_WIDTH;
-  const nameWidth = Math.max(112, textWidth(results.map((result) => result.contender)) + 18);
+  const labels = results.map(({ contender }) => contender).map((label, _, all) => briefLabel(label, all));
+  const nameWidth = Math.max(112, textWidth(labels) + 18);
   const figureWidth = Math.max(84, textWidth(figures) + 16);
   const stacked = width - nameWidth - figureWidth < width * 0.5;
   const [marginLeft, marginRight] = stacked ? [1, 1] : [nameWidth, figureWidth];
@@ -35,9 +37,9 @@ export function lanesPlot(lanes: Lanes, width: number): Plot.PlotOptions {
     dy: stacked ? -barPixels - 10 : 0,
     lineAnchor: "middle",
   } as const;
-  const names = results.map(({ contender }, lane) => {
+  const names = labels.map((label, lane) => {
     const room = Math.floor((width - 12) / CHARACTER_WIDTH) - (figures[lane]?.length ?? 0);
-    return shorten(contender, room);
+    return shorten(label, room);
   });
   const ticks = Math.max(2, Math.floor((width - marginLeft - marginRight) / 105));
   const weighted = (texts: string[], options: Plot.TextOptions): Plot.Markish =>

@@ -1,7 +1,6 @@
 import * as Plot from "@observablehq/plot";
+import { CHARACTER_WIDTH, shorten } from "./labels.ts";
 
-/** An estimate that holds for the widest common system fonts at the charts' size. */
-export const CHARACTER_WIDTH = 6.6;
 const LINE_HEIGHT = 19;
 const MAX_LABEL_LENGTH = 36;
 
@@ -9,12 +8,6 @@ export interface LegendItem {
   label: string;
   /** Drawn one over another. */
   swatches: Plot.DotOptions[];
-}
-
-export function shorten(text: string, length: number): string {
-  if (text.length <= length) return text;
-  const half = Math.max(1, Math.floor((length - 1) / 2));
-  return `${text.slice(0, half)}…${text.slice(-half)}`.toWellFormed();
 }
 
 /** A legend made of marks, in a top margin of `height`, so that it is part of the SVG when that is saved. */

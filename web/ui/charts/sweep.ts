@@ -5,7 +5,8 @@ import type { Heat } from "../../race/report.ts";
 import { colourOf } from "../colours.ts";
 import { figureOf, medianOf, UNAVAILABLE } from "../measured.ts";
 import type { Chart } from "./chart.ts";
-import { CHARACTER_WIDTH, legend } from "./legend.ts";
+import { briefLabel, CHARACTER_WIDTH } from "./labels.ts";
+import { legend } from "./legend.ts";
 import { bandwidthTick, logTicks, msTick } from "./ticks.ts";
 
 const SYMBOLS = ["circle", "square", "triangle", "diamond", "cross", "star", "wye"] as const;
@@ -44,7 +45,10 @@ function sweepChart(title: string, caption: string, stops: Stop[]): Chart | unde
       ]),
     },
     plot(width) {
-      const items = series.map(({ label, colour, symbol }) => ({ label, swatches: [{ fill: colour, symbol, r: 4 }] }));
+      const items = series.map(({ label, colour, symbol }) => ({
+        label: briefLabel(label, labels),
+        swatches: [{ fill: colour, symbol, r: 4 }],
+      }));
       const key = legend(items, width, MARGIN.marginLeft);
       const named = legibleStops(stops, width - MARGIN.marginLeft - 72);
       return {

@@ -30,7 +30,7 @@ function laneMarks(
   half: number,
 ): Plot.Markish {
   const floor = lane + half * 0.7;
-  const height = (points: [number, number][]) => {
+  const height = (points: [number, number][]): ((point: [number, number]) => number) => {
     const total = points.at(-1)?.[1] || 1;
     return ([, amount]: [number, number]): number => floor - (amount / total) * half * 1.7;
   };

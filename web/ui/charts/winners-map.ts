@@ -4,12 +4,22 @@ import type { Heat } from "../../race/report.ts";
 import { colourOf, NEUTRAL } from "../colours.ts";
 import { medianOf, show } from "../measured.ts";
 import type { Chart } from "./chart.ts";
-import { CHARACTER_WIDTH, shorten } from "./legend.ts";
+import { briefLabel, CHARACTER_WIDTH, shorten } from "./labels.ts";
 
 const MIN_CELL_WIDTH = 108;
 const MAX_NAMES = 3;
 
-function cellOf(heat: Heat) {
+interface Cell {
+  rows: string;
+  link: string;
+  winners: string[];
+  briefWinners: string[];
+  time: string;
+  colour: string;
+}
+
+function cellOf(heat: Heat): Cell {
+  const labels = heat.results.map(({ contender }) => contender);
   const { winners } = heat.verdict;
   const times = heat.results.flatMap((result) =>
     winners.includes(result.contender) ? (medianOf(result, "totalMs") ?? []) : [],
@@ -19,12 +29,13 @@ function cellOf(heat: Heat) {
     rows: `${formatCount(heat.rows)} rows`,
     link: heat.link,
     winners,
+    briefWinners: winners.map((winner) => briefLabel(winner, labels)),
     time: show(times.length > 0 ? Math.min(...times) : null, formatMs),
     colour: otherColours.length > 0 ? NEUTRAL : colour,
   };
 }
 
-function cellLines({ winners, time }: ReturnType<typeof cellOf>, room: number): string[] {
+function cellLines({ briefWinners: winners, time }: Cell, room: number): string[] {
   if (winners.length === 0) return ["no winner"];
   const names = winners.map((name) => shorten(name, room));
   if (names.length > MAX_NAMES) names.splice(MAX_NAMES - 1, names.length, `and ${names.length - MAX_NAMES + 1} more`);

@@ -3,6 +3,7 @@ import { useRef } from "preact/hooks";
 import { CONTENDERS, contenderInfo } from "../../contenders/list.ts";
 import { MAX_CONTENDERS } from "../../race/limits.ts";
 import { draft, editDraft } from "../state/plan.ts";
+import { showTab } from "../state/view.ts";
 import { Swatch } from "../swatch.tsx";
 import type { DraftEntry } from "./draft.ts";
 import { EndpointFields } from "./endpoint-fields.tsx";
@@ -54,6 +55,15 @@ export function ContendersField(): JSX.Element {
           Add your endpoint
         </button>
       </div>
+      {contenders.some(({ url }) => url !== undefined) && contenders.some(({ url }) => url === undefined) && (
+        <p class="notice hint">
+          Live endpoints are ranked only against each other. With no Arrow server yet,{" "}
+          <button type="button" class="quiet" onClick={() => showTab("own")}>
+            capture a reply
+          </button>{" "}
+          and race conversions of it.
+        </p>
+      )}
       <Glossary />
     </fieldset>
   );
