@@ -16,10 +16,10 @@ export function isNamedAsLines(name: string): boolean {
   return /\.(jsonl|ndjson)$/i.test(name);
 }
 
-async function held({ bytes }: Input): Promise<Blob> {
+async function held({ bytes }: Input, totalBytes = 0): Promise<Blob> {
   const parts: Blob[] = [];
   for await (const chunk of bytes) {
-    if (bytes.position > MAX_BUFFERED_JSON_BYTES) {
+    if (Math.max(bytes.position, totalBytes) > MAX_BUFFERED_JSON_BYTES) {
       throw overLimit(MAX_BUFFERED_JSON_BYTES, "bytes of JSON as a stream", "Save it as a file first.");
     }
     parts.push(new Blob([chunk as BlobPart]));
@@ -42,7 +42,7 @@ export async function* chunksOf(blob: Blob, onBytes: (bytes: number) => void): A
 export const json: Format = {
   matches: isJson,
   async *read(input, reading) {
-    const blob = input.blob ?? (await held(input));
+    const blob = input.blob ?? (await held(input, reading.totalBytes));
     const options: JsonOptions = { lines: isNamedAsLines(reading.name), ...reading.options };
     function onBytes(bytes: number): void {
       reading.options.signal?.throwIfAborted();

@@ -32,6 +32,7 @@ const MAX_PRECISION = 38;
 const NANOSECOND_REACH = 9_223_372_035;
 
 const asText: Choice = { type: "text", builder: textBuilder };
+export const asJson: Choice = { type: "json", builder: jsonBuilder, note: "Each value is kept as its JSON text." };
 
 function numberChoices({ integers, min, max, doubles, wholeDigits, scale }: NumberFacts): Choice[] {
   const within = (low: bigint, high: bigint): boolean => integers && min >= low && max < high;
@@ -101,7 +102,6 @@ function choicesOfKind({ number, text, list, object }: Shape, kind: Kind, unions
 /** The types that lose none of the values, the most fitting first. */
 export function choicesOf(shape: Shape, unions: boolean): [Choice, ...Choice[]] {
   const kinds = KINDS.filter((kind) => shape[kind]);
-  const asJson: Choice = { type: "json", builder: jsonBuilder, note: "Each value is kept as its JSON text." };
   const best = (kind: Kind): Choice => choicesOfKind(shape, kind, unions)[0] ?? asJson;
   if (kinds.length > 1) {
     const mixed = { ...asJson, note: `It mixes ${kinds.join(" and ")} values. ${asJson.note}` };

@@ -89,9 +89,10 @@ describe("layouts", () => {
   ])("refuses %s", (text, message) => expect(read(text)).rejects.toThrow(message));
 
   test("limits are named", async () => {
-    await expect(read("[".repeat(100_000))).rejects.toThrow("limit of 32 levels");
+    await expect(read("[".repeat(100_000))).rejects.toThrow("limit of 64 levels");
     const keys = Array.from({ length: 10_001 }, (_, key) => `{"k${key}":1}`);
     await expect(read(keys.join("\n"))).rejects.toThrow("limit of 10,000 columns");
+    await expect(read(keys.slice(0, 5000).join("\n"))).rejects.toThrow("limit of 1,000 missing keys");
   });
 });
 
@@ -145,6 +146,12 @@ describe("columns", () => {
     const literals = ["1", '"1"', "true", "null", "[2]", "{}"];
     expect((await column(literals))[1]).toEqual([1, "1", true, null, [2], {}]);
     expect(await column(literals, { forParquet: true })).toEqual(["Utf8", ["1", '"1"', "true", null, "[2]", "{}"]]);
+  });
+
+  test("nested objects that would be almost all nulls are kept as JSON text", async () => {
+    const full = JSON.stringify(Object.fromEntries(Array.from({ length: 1000 }, (_, key) => [`k${key}`, 1])));
+    const list = `[${full}${",{}".repeat(20_000)}]`;
+    expect(await column([list, "null"])).toEqual(["Utf8", [list, null]]);
   });
 
   test("the last row can still change the type", async () => {

@@ -1,5 +1,5 @@
 /** Arrays and objects inside one another, within a row. */
-export const MAX_JSON_DEPTH = 32;
+export const MAX_JSON_DEPTH = 64;
 
 /** The text of one row, in characters. */
 export const MAX_ROW_LENGTH = 64_000_000;
@@ -15,3 +15,9 @@ export const MAX_CATEGORIES = 32_767;
 
 /** JSON is read twice, for its types and for its values, so a source that is not a file is held whole. */
 export const MAX_BUFFERED_JSON_BYTES = 2_000_000_000;
+
+/**
+ * A missing key takes no room in JSON, and a null in Arrow. Beyond `free` of those nulls, a nested column may
+ * have `nested` for each value that is there before it is kept as JSON text, and a table `table` before it is refused.
+ */
+export const MAX_SPARSENESS = { free: 10_000_000, nested: 100, table: 1000 };

@@ -62,3 +62,14 @@ export function noteRow(columns: Map<string, Shape>, row: JsonObject): void {
   if (noteMembers(columns, row, MAX_JSON_COLUMNS)) return;
   throw overLimit(MAX_JSON_COLUMNS, "columns in JSON", "If the keys of its rows are ids, move them into a column.");
 }
+
+/** The values at and under a place that the text holds, and those that Arrow would, given `slots` at the place. */
+export function countValues(shape: Shape, slots: number): { present: number; asArrow: number } {
+  const members = shape.object instanceof Map ? [...shape.object.values()] : [];
+  const inner = members.map((member) => countValues(member, slots));
+  if (shape.list) inner.push(countValues(shape.list, shape.list.present));
+  return inner.reduce((a, b) => ({ present: a.present + b.present, asArrow: a.asArrow + b.asArrow }), {
+    present: shape.present,
+    asArrow: slots,
+  });
+}

@@ -1,11 +1,12 @@
 import { type RecordBatch, Schema } from "apache-arrow";
 import { makeBatch } from "../batch.ts";
-import { Fault } from "../fault.ts";
+import { Fault, overLimit } from "../fault.ts";
 import { type Builder, structBuilder } from "./builders.ts";
 import type { ColumnReading, ColumnTypes } from "./column-types.ts";
-import { choicesOf } from "./infer.ts";
+import { asJson, type Choice, choicesOf } from "./infer.ts";
+import { MAX_SPARSENESS } from "./limits.ts";
 import { findLayout, readJsonRows } from "./rows.ts";
-import { noteRow, type Shape } from "./shape.ts";
+import { countValues, noteRow, type Shape } from "./shape.ts";
 
 export interface JsonOptions {
   /** Types in place of the inferred ones. One that would change a value is refused. */
@@ -31,7 +32,9 @@ const BATCH_CELLS = 2 ** 21;
 const SURVEY_ROWS = 64;
 
 function readColumn(name: string, shape: Shape, rows: number, options: JsonOptions): [ColumnReading, Builder] {
-  const choices = choicesOf(shape, !options.forParquet);
+  const { present, asArrow } = countValues(shape, rows);
+  const isSparse = asArrow - rows > MAX_SPARSENESS.free + MAX_SPARSENESS.nested * present;
+  const choices: [Choice, ...Choice[]] = isSparse ? [asJson] : choicesOf(shape, !options.forParquet);
   const types = choices.map((choice) => choice.type);
   const type = options.types && Object.hasOwn(options.types, name) ? options.types[name] : choices[0].type;
   const chosen = choices.find((choice) => choice.type === type);
@@ -57,6 +60,11 @@ export async function openJsonTable(open: () => AsyncIterable<Uint8Array>, optio
   }
   const stranger = Object.keys(options.types ?? {}).find((name) => !shapes.has(name));
   if (stranger !== undefined) throw new Fault(`has no column ${JSON.stringify(stranger)} to give a type.`);
+
+  const present = [...shapes.values()].reduce((sum, shape) => sum + shape.present, 0);
+  if (rowCount * shapes.size > MAX_SPARSENESS.free + MAX_SPARSENESS.table * present) {
+    throw overLimit(MAX_SPARSENESS.table, "missing keys for each one that is there", "Split it by its kinds of row.");
+  }
 
   const columns = Array.from(shapes, ([name, shape]) => readColumn(name, shape, rowCount, options));
   const builder = structBuilder(columns.map(([{ name }, ofColumn]) => [name, ofColumn]));
