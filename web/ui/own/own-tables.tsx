@@ -57,6 +57,8 @@ export function OwnTables({ table, onChoose }: OwnTablesProps): JSX.Element {
 
   async function run(job: Job, name: string): Promise<void> {
     const made = await runInWorker(job, name);
+    // Otherwise a browser that is short of disk may clear the tables unasked.
+    if (made) void navigator.storage.persist();
     await refresh();
     setRemark(remarkOn(job, made));
     if (made && job.kind !== "check") onChoose(made);

@@ -1,5 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 
+/** `dragover` repeats at least this often while a drag lasts, and no one event marks every way in which it can end. */
+const DRAG_SILENCE_MS = 550;
+
 function holdsFiles(event: DragEvent): boolean {
   return event.dataTransfer?.types.includes("Files") ?? false;
 }
@@ -10,19 +13,22 @@ export function useFileDrop(onFiles: (files: File[]) => void): boolean {
   const latest = useRef(onFiles);
   latest.current = onFiles;
   useEffect(() => {
-    const listening = new AbortController();
-    const on = (type: "dragover" | "dragleave" | "drop", listener: (event: DragEvent) => void, capture = false): void =>
-      addEventListener(type, (event) => holdsFiles(event) && listener(event), { signal: listening.signal, capture });
-    on("dragover", (event) => {
+    let leaving: ReturnType<typeof setTimeout> | undefined;
+    function onDragOver(event: DragEvent): void {
+      if (!holdsFiles(event)) return;
       event.preventDefault();
       setOver(true);
-    });
-    on("dragleave", (event) => event.relatedTarget ?? setOver(false));
-    on("drop", (event) => {
+      clearTimeout(leaving);
+      leaving = setTimeout(() => setOver(false), DRAG_SILENCE_MS);
+    }
+    function onDrop(event: DragEvent): void {
+      if (!holdsFiles(event)) return;
       event.preventDefault();
-      setOver(false);
       latest.current([...(event.dataTransfer?.files ?? [])]);
-    });
+    }
+    const listening = new AbortController();
+    addEventListener("dragover", onDragOver, { signal: listening.signal });
+    addEventListener("drop", onDrop, { signal: listening.signal });
     return () => listening.abort();
   }, []);
   return isOver;
