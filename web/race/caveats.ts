@@ -1,7 +1,8 @@
 import { parseLink } from "../../edge-proxy/link.ts";
 import { parseContender } from "../contenders/spec.ts";
 import { familyOf, finishers } from "./field.ts";
-import { formatList } from "./figures.ts";
+import { formatBytes, formatList, formatMs } from "./figures.ts";
+import type { Plan } from "./plan.ts";
 import type { Environment, Heat } from "./report.ts";
 
 type JudgedHeat = Omit<Heat, "verdict">;
@@ -14,12 +15,13 @@ const FLAG_SENTENCES: Record<NonNullable<Heat["flags"]>[number], string> = {
 const NAMED_COLUMNS = 5;
 
 /** What a reader must know before acting on a heat's ranking, a sentence each. */
-export function caveats(heat: JudgedHeat, environment: Environment): string[] {
+export function caveats(plan: Plan, heat: JudgedHeat, environment: Environment): string[] {
   return [
     ...absences(heat),
     ...losses(heat),
     unequalCompression(heat),
     encoding(heat),
+    liveTime(plan),
     network(heat, environment),
     ...(heat.flags ?? []).map((flag) => FLAG_SENTENCES[flag]),
   ].filter((sentence) => sentence !== undefined);
@@ -63,6 +65,12 @@ function encoding(heat: JudgedHeat): string | undefined {
   if (live) return "The endpoints were live: the server's time before its first byte is shown apart, as waiting.";
   if (prepared) return "The bytes were prepared beforehand, so this leaves out the server's time and memory.";
   return undefined;
+}
+
+function liveTime({ table }: Plan): string | undefined {
+  if (typeof table === "string" || table.kind !== "own" || !table.captured) return undefined;
+  const { liveMs, bytes } = table.captured;
+  return `Live, your endpoint took ${formatMs(liveMs)} to send its ${formatBytes(bytes)}; that one request is not ranked.`;
 }
 
 function network(heat: JudgedHeat, { network }: Environment): string | undefined {

@@ -2,10 +2,12 @@ import * as v from "valibot";
 import { parseLink } from "../../edge-proxy/link.ts";
 import { parseContender } from "../contenders/spec.ts";
 import { formatBytes } from "./figures.ts";
+import { MAX_CONTENDERS, MAX_LINKS, MAX_ROUNDS, MAX_ROW_COUNTS } from "./limits.ts";
 import { type Plan, parsePlan } from "./plan.ts";
 import { type Report, reportSchema } from "./report.ts";
 
 export const MAX_REPORT_BYTES = 64e6;
+const MAX_TIMELINE_POINTS = 5000;
 
 /** Checks a report that came from outside, so that whatever passes can be drawn. */
 export function checkReport(input: unknown): Report {
@@ -20,11 +22,30 @@ export function checkReport(input: unknown): Report {
     );
   }
   parsePlan(parsed.output.plan);
+  checkSize(parsed.output);
   for (const { link, results } of parsed.output.heats) {
     parseLink(link);
     for (const { contender } of results) parseContender(contender);
   }
   return parsed.output;
+}
+
+/** A few kilobytes of link can unpack to more than any race yields, and more than a page can draw. */
+function checkSize({ heats }: Report): void {
+  const results = heats.flatMap((heat) => heat.results);
+  const curves = results.flatMap(({ timeline }) =>
+    timeline ? [timeline.bytes, timeline.batches, timeline.droppedFrames] : [],
+  );
+  const bounds: [what: string, lists: unknown[][], limit: number][] = [
+    ["heats", [heats], MAX_ROW_COUNTS * MAX_LINKS],
+    ["contenders in a heat", heats.map((heat) => heat.results), MAX_CONTENDERS],
+    ["samples in a result", results.map(({ samples }) => samples), MAX_ROUNDS],
+    ["points in a timeline", curves, MAX_TIMELINE_POINTS],
+  ];
+  for (const [what, lists, limit] of bounds) {
+    if (lists.some(({ length }) => length > limit))
+      throw new Error(`This report is past the limit of ${limit} ${what}.`);
+  }
 }
 
 function parseJson(text: string): unknown {

@@ -33,6 +33,7 @@ export function heatVerdict(plan: Plan, heat: Omit<Heat, "verdict">, environment
   const fields = fieldsOf(heat).map((field) =>
     rank(timesOf(field), plan.runs === undefined).map(({ index, ...standing }) => ({
       ...standing,
+      ...rounded(standing),
       result: field[index] as Result,
     })),
   );
@@ -45,7 +46,7 @@ export function heatVerdict(plan: Plan, heat: Omit<Heat, "verdict">, environment
     runnerUp(main),
     noticeability(main),
     smoothness(main),
-    ...caveats(heat, environment),
+    ...caveats(plan, heat, environment),
   ];
   return {
     winners: isUnranked ? [] : main.filter(({ tied }) => tied).map(nameOf),
@@ -58,15 +59,20 @@ const nameOf = ({ result }: Placed): string => result.contender;
 const msOf = ({ result }: Placed): number => medianMs(result) ?? 0;
 const isJson = ({ result }: Placed): boolean => familyOf(result) === "json";
 
+/** Rounded once, here, so that the text and the report's ratios cannot disagree. */
+function rounded({ ratio, low, high }: Comparison): Comparison {
+  const round = (value: number): number => Number(value.toPrecision(4));
+  return { ratio: round(ratio), low: low && round(low), high: high && round(high) };
+}
+
 function ratiosOf([leader, ...others]: Placed[]): Ratio[] {
   if (!leader) return [];
-  const round = (value: number): number => Number(value.toPrecision(4));
   return others.map(({ result, ratio, low, high }) => ({
     contender: result.contender,
     to: nameOf(leader),
-    ratio: round(ratio),
-    low: low && round(low),
-    high: high && round(high),
+    ratio,
+    low,
+    high,
   }));
 }
 
