@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { type ClientHttp2Stream, constants, type OutgoingHttpHeaders } from "node:http2";
-import { addAbortSignal } from "node:stream";
-import { Http2SessionManager } from "@connectrpc/connect-node";
+import { addAbortSignal, Readable } from "node:stream";
+import { sharedConnection } from "./connection.node.ts";
+import { gather } from "./gather.node.ts";
 import { fromNodeHeaders } from "./headers.node.ts";
 import { overwrite } from "./headers.ts";
-import { CONNECT_TIMEOUT_MS, IDLE_CONNECTION_MS, STREAM_WINDOW_BYTES } from "./limits.ts";
 import { parseGrpcAddress } from "./location.ts";
 import { isCredential, withoutToken } from "./metadata.ts";
 import {
@@ -25,10 +25,6 @@ export interface GrpcUpstreamOptions {
   headers?: HeadersInit;
 }
 
-/** gRPC servers hang up on a client that pings more often than every five minutes. */
-const PING_INTERVAL_MS = 6 * 60_000;
-/** Streams have their own windows, so the connection's need not hold anything back. */
-const CONNECTION_WINDOW_BYTES = 2 ** 30;
 const CHECK_PROTOCOL = "Check that it speaks gRPC, and whether it wants TLS (grpc+tls://) or not (grpc://)";
 
 /** A Flight server at `grpc://HOST:PORT` or `grpc+tls://HOST:PORT`. Its calls share a connection, opened on demand. */
@@ -40,39 +36,28 @@ export function grpcUpstream(url: string, options: GrpcUpstreamOptions = {}): Up
   }
   const held = new Headers(options.headers);
   const hideToken = [...held.keys()].some(isCredential) ? withoutToken : (headers: Headers): Headers => headers;
-  const sessions = new Http2SessionManager(
-    `${address.tls ? "https" : "http"}://${address.host}:${address.port}`,
-    { pingIntervalMs: PING_INTERVAL_MS, idleConnectionTimeoutMs: IDLE_CONNECTION_MS },
-    {
-      ca: options.ca,
-      // In megabytes. At Node's default of 10, a few large requests at once would make it refuse replies.
-      maxSessionMemory: 1024,
-      settings: { enablePush: false, initialWindowSize: STREAM_WINDOW_BYTES, maxFrameSize: 2 ** 20 },
-    },
-  );
+  const connection = sharedConnection(address, options.ca);
 
-  async function open({ method, headers, body, signal }: UpstreamCall): Promise<ClientHttp2Stream> {
+  function open({ method, headers, body, signal }: UpstreamCall): ClientHttp2Stream {
     signal.throwIfAborted();
-    const giveUp = setTimeout(() => {
-      if (sessions.state() === "connecting") sessions.abort(new Error(`no connection in ${CONNECT_TIMEOUT_MS} ms`));
-    }, CONNECT_TIMEOUT_MS);
-    const path = `/arrow.flight.protocol.FlightService/${method}`;
-    const outgoing = toGrpcHeaders(overwrite(new Headers(headers), held));
-    const stream = await sessions.request("POST", path, outgoing, {}).finally(() => clearTimeout(giveUp));
+    const stream = connection.request({
+      ":method": "POST",
+      ":path": `/arrow.flight.protocol.FlightService/${method}`,
+      ...toGrpcHeaders(overwrite(new Headers(headers), held)),
+    });
     // Whoever reads the stream meets its error. One that comes between reads must not end the process.
     stream.on("error", () => undefined);
-    stream.session?.setLocalWindowSize(CONNECTION_WINDOW_BYTES);
     return addAbortSignal(signal, stream.end(body));
   }
 
   async function call(request: UpstreamCall): Promise<UpstreamReply> {
     let stream: ClientHttp2Stream | undefined;
     try {
-      stream = await open(request);
+      stream = open(request);
       return await replyOf(stream);
     } catch (error) {
       // A server that is retiring its connection refuses new streams unseen, so it is safe to send this one again.
-      if (stream?.rstCode === constants.NGHTTP2_REFUSED_STREAM) return replyOf(await open(request));
+      if (stream?.rstCode === constants.NGHTTP2_REFUSED_STREAM) return replyOf(open(request));
       throw explained(error);
     }
   }
@@ -87,22 +72,14 @@ export function grpcUpstream(url: string, options: GrpcUpstreamOptions = {}): Up
     const headers = hideToken(fromNodeHeaders(record));
     const isGrpc = headers.has("grpc-status") || headers.get("content-type")?.startsWith("application/grpc");
     if (!isGrpc) stream.destroy();
-
-    async function* body(): AsyncGenerator<Uint8Array> {
-      if (!isGrpc) return;
-      for await (const chunk of stream) {
-        sessions.notifyResponseByteRead(stream);
-        yield chunk;
-      }
-    }
     return {
       headers: isGrpc ? headers : statusOfHttp(Number(record[":status"])),
-      body: body(),
+      body: gather(isGrpc ? stream : Readable.from([])),
       trailers: () => trailers,
     };
   }
 
-  return Object.assign(call, { location: url, close: (): void => sessions.abort() });
+  return Object.assign(call, { location: url, close: connection.close });
 }
 
 /** What a server of another protocol causes reads as nonsense, such as "wrong version number". */

@@ -66,6 +66,16 @@ describe("the connection", () => {
     expect(server.sessions.size).toBe(2);
   });
 
+  test("survives a server that retires it while it is idle", async () => {
+    const { server, address } = await bridged(() => {});
+    for (let round = 0; round < 3; round++) {
+      await ping(address);
+      for (const session of server.sessions) session.close();
+      await vi.waitFor(() => expect(server.sockets.size).toBe(0), 20_000);
+    }
+    expect(server.sessions.size).toBe(3);
+  });
+
   test("tries again a call that the server refused unseen", async () => {
     const { server, address } = await bridged((call) => {
       if (server.calls.length === 1) call.stream.close(constants.NGHTTP2_REFUSED_STREAM);

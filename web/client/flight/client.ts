@@ -1,5 +1,5 @@
 import { catalogCalls } from "./catalog.ts";
-import { type Reading, readFlight, readTicket } from "./endpoints.ts";
+import { type Download, readFlight, readTicket } from "./endpoints.ts";
 import { askFlightInfo, descriptorMessage, fromFlightInfo, toFlight, toFlightInfo } from "./flight-info.ts";
 import { decodeSchema, headerOf, type IpcMessage } from "./ipc-message.ts";
 import { decode, encode, toBytes } from "./messages.ts";
@@ -23,25 +23,25 @@ export function createFlightClient(address: string | URL, settings: FlightClient
 
   function source(
     options: EndpointOptions | undefined,
-    produce: (reading: Reading) => AsyncIterable<IpcMessage>,
+    produce: (download: Download) => AsyncIterable<IpcMessage>,
   ): FlightSource {
     return flightSource(
       () => beginOperation(settings, options),
-      (operation, promiseRows) => produce({ session, operation, promiseRows }),
+      (request) => produce({ session, ...request }),
     );
   }
 
   const read: FlightClient["read"] = (flight, options) =>
-    source(options, async function* (reading) {
-      if ("endpoints" in flight) yield* readFlight(reading, fromFlightInfo(flight));
-      else yield* readFlight(reading, toFlight(await askFlightInfo(session, flight, reading.operation)));
+    source(options, async function* (download) {
+      if ("endpoints" in flight) yield* readFlight(download, fromFlightInfo(flight));
+      else yield* readFlight(download, toFlight(await askFlightInfo(session, flight, download.operation)));
     });
 
   return {
     read,
     ...catalogCalls(read),
 
-    doGet: (ticket, options) => source(options, (reading) => readTicket(reading, toBytes(ticket))),
+    doGet: (ticket, options) => source(options, (download) => readTicket(download, toBytes(ticket))),
 
     listFlights: async (criteria, options) =>
       during(beginOperation(settings, options), async (operation) => {
@@ -70,7 +70,7 @@ export function createFlightClient(address: string | URL, settings: FlightClient
       }),
 
     query: (sql, { params, ...options } = {}) =>
-      params ? source(options, (reading) => runOnce(reading, sql, params)) : read({ sql }, options),
+      params ? source(options, (download) => runOnce(download, sql, params)) : read({ sql }, options),
 
     async prepare(sql, options) {
       const statement = await during(beginOperation(settings, options), (operation) =>
@@ -78,7 +78,7 @@ export function createFlightClient(address: string | URL, settings: FlightClient
       );
       const { schemas, close, run } = statement;
       try {
-        return { ...schemas(), close, query: (params, call) => source(call, (reading) => run(reading, params)) };
+        return { ...schemas(), close, query: (params, call) => source(call, (download) => run(download, params)) };
       } catch (error) {
         await close().catch(() => undefined);
         throw error;

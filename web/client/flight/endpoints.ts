@@ -12,14 +12,16 @@ import type { Endpoint } from "./types.ts";
 /** The location by which a server means itself. */
 const SAME_SERVER = /^(arrow-flight-reuse-connection:|$)/;
 
-export interface Reading {
+export interface Download {
   session: Session;
   operation: Operation;
   promiseRows?: (rows: number) => void;
+  /** Whether the reader is done with each batch before it asks for the next. */
+  borrowed?: boolean;
 }
 
 export async function* readTicket(
-  { session, operation, promiseRows }: Reading,
+  { session, operation, promiseRows, borrowed }: Download,
   ticket: Uint8Array,
   location?: string,
 ): AsyncGenerator<IpcMessage> {
@@ -28,18 +30,18 @@ export async function* readTicket(
     if (/^\d{1,15}$/.test(rows)) promiseRows?.(Number(rows));
   };
   const messages = [encode(TicketSchema, { ticket })];
-  for await (const data of session({ method: "DoGet", messages, location, onMetadata }, operation)) {
+  for await (const data of session({ method: "DoGet", messages, location, borrowed, onMetadata }, operation)) {
     const message = readFlightData(data);
     if (message) yield message;
   }
 }
 
-export async function* readFlight(reading: Reading, flight: Flight): AsyncGenerator<IpcMessage> {
+export async function* readFlight(download: Download, flight: Flight): AsyncGenerator<IpcMessage> {
   const { endpoints, ordered, schemaHeader } = flight;
-  const { session, operation } = reading;
+  const { session, operation } = download;
   const messages =
     endpoints.length === 1
-      ? readEndpoint(reading, endpoints[0] as Endpoint)
+      ? readEndpoint(download, endpoints[0] as Endpoint)
       : merge(
           endpoints.map((endpoint) => () => readEndpoint({ session, operation }, endpoint)),
           { ordered, parallel: operation.parallel },
@@ -55,14 +57,14 @@ export async function* readFlight(reading: Reading, flight: Flight): AsyncGenera
 }
 
 /** Tries an endpoint's locations in turn, until one begins to answer. */
-async function* readEndpoint(reading: Reading, { ticket, locations }: Endpoint): AsyncGenerator<IpcMessage> {
-  const places = reading.operation.ignoreLocations || locations.length === 0 ? [""] : locations;
+async function* readEndpoint(download: Download, { ticket, locations }: Endpoint): AsyncGenerator<IpcMessage> {
+  const places = download.operation.ignoreLocations || locations.length === 0 ? [""] : locations;
   let failure: FlightError | undefined;
   for (const place of places) {
     const location = SAME_SERVER.test(place) ? undefined : place;
     let hasBegun = false;
     try {
-      for await (const message of readTicket(reading, ticket, location)) {
+      for await (const message of readTicket(download, ticket, location)) {
         hasBegun = true;
         yield message;
       }

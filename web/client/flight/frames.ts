@@ -1,6 +1,8 @@
+import type { ByteReader } from "../byte-reader.ts";
+import { viewOf } from "../ipc/flatbuffer.ts";
 import { FlightError, protocolError } from "./error.ts";
 import { MAX_MESSAGE_BYTES, MAX_TRAILER_BYTES } from "./limits.ts";
-import { join, PieceQueue, type Pieces } from "./pieces.ts";
+import { join, type Pieces } from "./pieces.ts";
 
 // A gRPC-web frame is one byte of flags, a big-endian 32-bit length, and that many bytes.
 const PREFIX_BYTES = 5;
@@ -17,29 +19,28 @@ export function encodeFrames(messages: Uint8Array[]): Uint8Array<ArrayBuffer> {
   );
 }
 
-/** Yields each message of a reply's body, and returns its trailers, if it has any. */
-export async function* readFrames(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Pieces, Headers | undefined> {
-  const queue = new PieceQueue();
-  let frame: { isTrailers: boolean; length: number } | undefined;
-  let trailers: Headers | undefined;
-  for await (const chunk of chunks) {
-    queue.push(chunk);
-    while (!trailers && queue.length >= (frame?.length ?? PREFIX_BYTES)) {
-      if (!frame) {
-        frame = readPrefix(join(queue.take(PREFIX_BYTES)));
-        continue;
-      }
-      const payload = queue.take(frame.length);
-      if (frame.isTrailers) trailers = parseTrailers(join(payload));
-      else yield payload;
-      frame = undefined;
-    }
-    if (trailers && queue.length > 0) throw protocolError("it goes on after its trailers");
-  }
-  if (frame || queue.length > 0) {
+/**
+ * Yields each message of a reply's body, and returns its trailers, if it has any. If `borrowed`, a message holds
+ * only until the next is asked for, and costs no allocation.
+ */
+export async function* readFrames(bytes: ByteReader, borrowed: boolean): AsyncGenerator<Pieces, Headers | undefined> {
+  async function take(length: number, mayBorrow = false): Promise<Uint8Array> {
+    const taken = await bytes.read(length, mayBorrow);
+    if (taken.length === length) return taken;
     throw new FlightError("unavailable", "The stream broke in the middle of a message, so the result is incomplete.");
   }
-  return trailers;
+
+  while ((await bytes.peek(1)).length > 0) {
+    const { isTrailers, length } = readPrefix(await take(PREFIX_BYTES));
+    if (isTrailers) {
+      const trailers = parseTrailers(await take(length));
+      if ((await bytes.peek(1)).length > 0) throw protocolError("it goes on after its trailers");
+      return trailers;
+    }
+    // A batch's body ends its message and is a multiple of 8 long, so cut like this it lies aligned for its reader.
+    yield [await take(length % 8), await take(length - (length % 8), borrowed)];
+  }
+  return undefined;
 }
 
 function readPrefix(prefix: Uint8Array): { isTrailers: boolean; length: number } {
@@ -47,7 +48,7 @@ function readPrefix(prefix: Uint8Array): { isTrailers: boolean; length: number }
   if ((flags & ~TRAILERS) === COMPRESSED) throw protocolError("it uses gRPC compression, which was not offered");
   if ((flags & ~TRAILERS) !== 0) throw protocolError("it is not in gRPC-web frames");
   const isTrailers = flags === TRAILERS;
-  const length = new DataView(prefix.buffer).getUint32(1);
+  const length = viewOf(prefix).getUint32(1);
   const [what, limit] = isTrailers ? ["trailer", MAX_TRAILER_BYTES] : ["message", MAX_MESSAGE_BYTES];
   if (length > limit) {
     const fault = `The server sent a ${what} of ${length} bytes, past the limit of ${limit / 2 ** 20} MiB.`;

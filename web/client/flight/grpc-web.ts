@@ -1,3 +1,6 @@
+import { Fault } from "../fault.ts";
+import { Reading } from "../reading.ts";
+import { type Input, openSource } from "../source.ts";
 import { checkStatus, codeOfHttp, FlightError } from "./error.ts";
 import { encodeFrames, readFrames } from "./frames.ts";
 import type { Operation } from "./operation.ts";
@@ -7,6 +10,8 @@ export interface GrpcRequest {
   url: string;
   messages: Uint8Array[];
   headers: Headers;
+  /** Whether each message may take the memory of the one before. */
+  borrowed: boolean;
   /** Gets the reply's headers, and later its trailers. */
   onMetadata(metadata: Headers): void;
 }
@@ -18,18 +23,22 @@ export interface GrpcRequest {
  */
 export async function* callGrpcWeb(request: GrpcRequest, operation: Operation): AsyncGenerator<Pieces> {
   const response = await post(request, operation);
-  const reader = response.body?.getReader();
+  const reading = new Reading(request.url, { signal: operation.signal });
+  const { bytes } = (await openSource(response.body ?? new Uint8Array(), reading)) as Input;
   try {
     request.onMetadata(response.headers);
     checkResponse(response, request.url);
-    const trailers = yield* readFrames(chunksOf(reader, operation.signal));
+    const trailers = yield* readFrames(bytes, request.borrowed);
     if (trailers) request.onMetadata(trailers);
     else if (!response.headers.has("grpc-status")) {
       throw new FlightError("unavailable", "The stream ended without a status, so the result may be incomplete.");
     }
     checkStatus(trailers ?? response.headers);
+  } catch (cause) {
+    if (!(cause instanceof Fault)) throw cause;
+    throw new FlightError("unavailable", "The connection broke, so the result is incomplete.", { cause });
   } finally {
-    reader?.cancel().catch(() => undefined);
+    bytes.cancel();
   }
 }
 
@@ -70,27 +79,4 @@ function checkResponse({ ok, status, headers }: Response, url: string): void {
 
 function addressOf(url: string): string {
   return url.split("/").slice(0, -2).join("/");
-}
-
-async function* chunksOf(
-  reader: ReadableStreamDefaultReader<Uint8Array> | undefined,
-  signal: AbortSignal,
-): AsyncGenerator<Uint8Array> {
-  if (!reader) return;
-  // A `fetch` that was passed in may not tie its body to the signal.
-  const cancel = (): void => void reader.cancel().catch(() => undefined);
-  signal.addEventListener("abort", cancel);
-  try {
-    while (!signal.aborted) {
-      const { done, value } = await reader.read();
-      if (done) break;
-      yield value;
-    }
-  } catch (cause) {
-    signal.throwIfAborted();
-    throw new FlightError("unavailable", "The connection broke, so the result is incomplete.", { cause });
-  } finally {
-    signal.removeEventListener("abort", cancel);
-  }
-  signal.throwIfAborted();
 }

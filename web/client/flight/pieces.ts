@@ -1,11 +1,11 @@
-/** Bytes as the network delivered them. A batch's body stays in pieces, so the reader's copy of it is the only one. */
+/** Bytes in several arrays, so that a batch's body need never be copied to join them. */
 export type Pieces = Uint8Array[];
 
 export function lengthOf(pieces: Pieces): number {
   return pieces.reduce((length, piece) => length + piece.length, 0);
 }
 
-/** A copy, which keeps no network chunk alive. */
+/** Always a copy. */
 export function join(pieces: Pieces): Uint8Array<ArrayBuffer> {
   const joined = new Uint8Array(lengthOf(pieces));
   let at = 0;

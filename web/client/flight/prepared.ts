@@ -1,5 +1,5 @@
 import type { Schema } from "apache-arrow";
-import { type Reading, readFlight } from "./endpoints.ts";
+import { type Download, readFlight } from "./endpoints.ts";
 import { askFlightInfo, descriptorMessage, toFlight } from "./flight-info.ts";
 import { type IpcMessage, messagesOf, optionalSchema } from "./ipc-message.ts";
 import { CLOSE_TIMEOUT_MS } from "./limits.ts";
@@ -20,7 +20,7 @@ import type { SqlParameters } from "./types.ts";
 
 export interface Statement {
   schemas(): { schema: Schema | undefined; parameterSchema: Schema | undefined };
-  run(reading: Reading, params: SqlParameters | undefined): AsyncGenerator<IpcMessage>;
+  run(download: Download, params: SqlParameters | undefined): AsyncGenerator<IpcMessage>;
   close(): Promise<void>;
 }
 
@@ -35,8 +35,8 @@ export async function prepare(session: Session, query: string, preparing: Operat
   // The server keeps one set of parameters for a handle, and may not run the query until DoGet.
   let lastRun: Promise<unknown> = Promise.resolve();
 
-  async function* run(reading: Reading, params: SqlParameters = []): AsyncGenerator<IpcMessage> {
-    const { operation } = reading;
+  async function* run(download: Download, params: SqlParameters = []): AsyncGenerator<IpcMessage> {
+    const { operation } = download;
     const table = parameterTable(params, optionalSchema(created.parameterSchema));
     const earlier = lastRun;
     // An operation's signal fires when it ends, however it ends.
@@ -46,12 +46,12 @@ export async function prepare(session: Session, query: string, preparing: Operat
     if (closing) throw new Error("The prepared statement is closed. Prepare it again.");
     if (table.numCols > 0) {
       isBound = true;
-      handle = await bind(reading, handle, messagesOf(table));
+      handle = await bind(download, handle, messagesOf(table));
     } else if (isBound) {
       throw new TypeError("The statement ran with parameters before, and would reuse them. Give them again.");
     }
     const info = await askFlightInfo(session, { command: commandOf(handle) }, operation);
-    yield* readFlight(reading, toFlight(info.schema.length > 0 ? info : { ...info, schema: created.datasetSchema }));
+    yield* readFlight(download, toFlight(info.schema.length > 0 ? info : { ...info, schema: created.datasetSchema }));
   }
 
   /** It has a deadline of its own, because a statement is closed after a cancel too. */
@@ -75,13 +75,13 @@ export async function prepare(session: Session, query: string, preparing: Operat
   };
 }
 
-export async function* runOnce(reading: Reading, query: string, params: SqlParameters): AsyncGenerator<IpcMessage> {
-  const statement = await prepare(reading.session, query, reading.operation);
+export async function* runOnce(download: Download, query: string, params: SqlParameters): AsyncGenerator<IpcMessage> {
+  const statement = await prepare(download.session, query, download.operation);
   try {
-    yield* statement.run(reading, params);
+    yield* statement.run(download, params);
   } finally {
     // A failure to close must not spoil a whole result, or hide the error that came first.
-    await unlessAborted(statement.close(), reading.operation.signal).catch(() => undefined);
+    await unlessAborted(statement.close(), download.operation.signal).catch(() => undefined);
   }
 }
 
@@ -90,7 +90,7 @@ function commandOf(handle: Uint8Array): Uint8Array {
 }
 
 /** Returns the handle to go on with: a stateless server gives a new one, which holds the parameters. */
-async function bind({ session, operation }: Reading, handle: Uint8Array, ipc: IpcMessage[]): Promise<Uint8Array> {
+async function bind({ session, operation }: Download, handle: Uint8Array, ipc: IpcMessage[]): Promise<Uint8Array> {
   const descriptor = descriptorMessage({ command: commandOf(handle) });
   const messages = ipc.map(({ header, body }, index) =>
     encode(FlightDataSchema, {

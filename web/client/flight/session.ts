@@ -14,6 +14,8 @@ export interface Call {
   messages: Uint8Array[];
   /** Another server than the client's own, which the bridge must allow. */
   location?: string;
+  /** Whether each message may take the memory of the one before. */
+  borrowed?: boolean;
   onMetadata?(metadata: Headers): void;
 }
 
@@ -35,7 +37,10 @@ export function createSession(address: string, { credentials, token }: FlightCli
       if (call.location === undefined) jar.store(metadata);
       call.onMetadata?.(metadata);
     };
-    return callGrpcWeb({ url, messages: call.messages, headers, onMetadata }, operation);
+    return callGrpcWeb(
+      { url, messages: call.messages, headers, borrowed: call.borrowed ?? false, onMetadata },
+      operation,
+    );
   }
 
   let authenticate: Authenticate | undefined;

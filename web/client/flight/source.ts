@@ -1,27 +1,26 @@
 import type { Layout } from "../ipc/schema.ts";
+import type { Download } from "./endpoints.ts";
 import { protocolError } from "./error.ts";
 import { decodeSchema, END_OF_STREAM, encapsulate, type IpcMessage } from "./ipc-message.ts";
 import type { Operation } from "./operation.ts";
 import type { FlightSource } from "./types.ts";
 
-/** Gives a result's messages. It may report the row count that the server promised. */
-export type Produce = (operation: Operation, promiseRows: (rows: number) => void) => AsyncIterable<IpcMessage>;
+export type Produce = (download: Omit<Download, "session">) => AsyncIterable<IpcMessage>;
 
 export function flightSource(begin: () => Operation, produce: Produce): FlightSource {
   const source = {
     rowCount: undefined as number | undefined,
-    [Symbol.asyncIterator](): AsyncIterator<Uint8Array> {
+    // The readers pass `borrowed`. Anyone else may keep the chunks that they are given.
+    [Symbol.asyncIterator]({ borrowed = false } = {}): AsyncIterator<Uint8Array> {
       let operation: Operation | undefined;
       async function* read(): AsyncGenerator<Uint8Array> {
         operation = begin();
         source.rowCount = undefined;
+        const promiseRows = (rows: number): void => {
+          source.rowCount = rows;
+        };
         try {
-          yield* toIpcStream(
-            produce(operation, (rows) => {
-              source.rowCount = rows;
-            }),
-            operation.signal,
-          );
+          yield* toIpcStream(produce({ operation, promiseRows, borrowed }), operation.signal);
         } finally {
           operation.end();
         }
