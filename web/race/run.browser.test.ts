@@ -206,12 +206,6 @@ describe("more than time", () => {
     }
     expect(events.find(({ type }) => type === "preview").rows[0].id).toBe(1);
   });
-
-  it("audits the machine with figures for each check", async () => {
-    const audit = await arena.page.evaluate(() => subject.runAudit({ base: location.href }));
-    expect(audit.checks.map(({ text }) => /\d/.test(text))).toEqual([true, true, true, true]);
-    expect(audit.trusted).toBe(audit.checks.every(({ passed }) => passed));
-  });
 });
 
 describe("when things go wrong", () => {

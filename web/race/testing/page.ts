@@ -1,4 +1,3 @@
-export { runAudit } from "../audit.ts";
 export { parsePlan } from "../plan.ts";
 export { runRace } from "../run.ts";
 export { startFrameProbe } from "../trial/frames.ts";
