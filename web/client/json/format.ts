@@ -1,6 +1,6 @@
 import type { Format } from "../batches.ts";
+import { latin1 } from "../byte-reader.ts";
 import { overLimit } from "../fault.ts";
-import { latin1 } from "../not-arrow.ts";
 import type { Input } from "../source.ts";
 import { MAX_BUFFERED_JSON_BYTES } from "./limits.ts";
 import { type JsonOptions, openJsonTable } from "./table.ts";

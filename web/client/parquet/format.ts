@@ -1,5 +1,5 @@
 import type { Format } from "../batches.ts";
-import { latin1 } from "../not-arrow.ts";
+import { latin1 } from "../byte-reader.ts";
 import { isAddress } from "../source.ts";
 import { readParquet } from "./batches.ts";
 import { openInput, openRanges } from "./random-access.ts";
