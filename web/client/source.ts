@@ -14,6 +14,10 @@ export interface Input {
 
 export type Batches = Iterable<RecordBatch> | AsyncIterable<RecordBatch>;
 
+interface BorrowedIterable {
+  [Symbol.asyncIterator](hint: { borrowed: true }): AsyncIterator<Uint8Array | RecordBatch>;
+}
+
 /** Enough for a message's prefix and metadata. Bodies are read straight into their own memory. */
 const READ_AHEAD_BYTES = 1 << 16;
 
@@ -139,7 +143,8 @@ async function openIterable(
   source: AsyncIterable<Uint8Array | RecordBatch> & { rowCount?: number },
   reading: Reading,
 ): Promise<Chunks | Batches> {
-  const iterator = source[Symbol.asyncIterator]();
+  // Tells a Flight source that each chunk is used up before the next is pulled. Other iterables ignore it.
+  const iterator = (source as BorrowedIterable)[Symbol.asyncIterator]({ borrowed: true });
   // Not awaited: a generator that is waiting for its server answers only once that wait is over.
   const cancel = (): void => void Promise.resolve(iterator.return?.()).catch(() => {});
   const pull = async (): Promise<Uint8Array | RecordBatch | undefined> => {
