@@ -79,13 +79,16 @@ describe("to a stock gRPC-web client", () => {
     await expect(stockCall(address)).rejects.toThrow();
   });
 
-  test("an upstream that ends without a status is an error", async () => {
-    const { address } = await bridged(({ stream }) => {
-      stream.respond({ "content-type": "application/grpc" });
-      stream.end(encodeFrame(result("a")));
-    });
-    await expect(stockCall(address)).rejects.toThrow(/without a status/);
-  });
+  test.each([{}, { "grpc-status": "0" }])(
+    "an upstream that ends without trailers is an error, after %j",
+    async (early) => {
+      const { address } = await bridged(({ stream }) => {
+        stream.respond({ "content-type": "application/grpc", ...early });
+        stream.end(encodeFrame(result("a")));
+      });
+      await expect(stockCall(address)).rejects.toThrow(/without a status/);
+    },
+  );
 
   test("an upstream cannot end the call with a frame that looks like trailers", async () => {
     const { address } = await bridged((call) => call.write(encodeFrame(Buffer.from("grpc-status: 0\r\n"), 0x80)));

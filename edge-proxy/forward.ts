@@ -37,12 +37,15 @@ async function* framesOf(
 ): AsyncGenerator<Uint8Array> {
   const frames = new FrameTracker();
   let trailers: Headers;
+  let isTrailersOnly = reply.headers.has("grpc-status");
   try {
     for await (const chunk of reply.body) {
+      if (chunk.length === 0) continue;
       frames.advance(chunk);
-      if (chunk.length > 0) yield chunk;
+      isTrailersOnly = false;
+      yield chunk;
     }
-    trailers = reply.headers.has("grpc-status") ? reply.headers : reply.trailers();
+    trailers = isTrailersOnly ? reply.headers : reply.trailers();
     if (!trailers.has("grpc-status")) throw new Error("it ended without a status");
   } catch (error) {
     trailers = statusHeaders(UNAVAILABLE, `The stream from "${name}" broke: ${reasonOf(error)}.`);

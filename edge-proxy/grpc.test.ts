@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { constants } from "node:http2";
+import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, describe, expect, test, vi } from "vitest";
+import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { makeCertificates } from "../scripts/interop/certificate.ts";
 import { listen } from "../scripts/testing/browser.ts";
 import { createFlightClient } from "../web/client/flight/index.ts";
@@ -9,6 +10,12 @@ import { grpcUpstream } from "./grpc.node.ts";
 import { bridged, closedAfterTest, post, startBridge } from "./testing/bridged.ts";
 import { startGrpcServer } from "./testing/grpc-server.ts";
 
+const EMPTY_CALL = {
+  method: "ListActions",
+  headers: new Headers(),
+  body: new Uint8Array(5),
+  signal: new AbortController().signal,
+};
 const ping = (address: string) => createFlightClient(address).doAction("ping");
 const pingAt = async (url: string, options = {}) => ping(`${(await startBridge({ db: url }, options)).url}db`);
 
@@ -84,15 +91,21 @@ describe("the connection", () => {
     expect(server.calls).toHaveLength(2);
   });
 
+  test("is given up when the server accepts it and says nothing", async () => {
+    const silent = closedAfterTest(createServer((socket) => socket.on("error", () => {}).resume()));
+    await once(silent.listen(0, "127.0.0.1"), "listening");
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const reply = grpcUpstream(`grpc://127.0.0.1:${silent.address().port}`)(EMPTY_CALL);
+    await once(silent, "connection");
+    vi.advanceTimersByTime(10_000);
+    await expect(reply).rejects.toThrow(/limit of 10 s/);
+  });
+
   test("is closed by close()", async () => {
     const server = closedAfterTest(await startGrpcServer(() => {}));
     const upstream = grpcUpstream(server.url);
-    await upstream({
-      method: "ListActions",
-      headers: new Headers(),
-      body: new Uint8Array(5),
-      signal: new AbortController().signal,
-    });
+    await upstream(EMPTY_CALL);
     expect(server.sockets.size).toBe(1);
     upstream.close();
     await vi.waitFor(() => expect(server.sockets.size).toBe(0), 20_000);

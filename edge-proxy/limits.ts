@@ -6,7 +6,7 @@ export const MAX_STREAMS_PER_CLIENT = 256;
 export const MAX_REDIRECTS = 5;
 /** How long an upstream has to accept a connection. */
 export const CONNECT_TIMEOUT_MS = 10_000;
-/** How long a connection to a Flight server is kept without a call. */
+/** How long a connection to an upstream is kept without a call. */
 export const IDLE_CONNECTION_MS = 60_000;
 /**
  * What a Flight server may send ahead of the client, on one stream. It bounds both the bridge's memory for a slow

@@ -1,12 +1,11 @@
-import { once } from "node:events";
-import { request as httpRequest, type IncomingMessage } from "node:http";
-import { request as httpsRequest } from "node:https";
+import type { IncomingMessage } from "node:http";
 import { type Context, Hono } from "hono";
 import { routePath } from "hono/route";
 import { reasonOf } from "./forward.ts";
 import { fromNodeHeaders } from "./headers.node.ts";
 import { overwrite, replyHeadersToPass, requestHeadersToPass, without } from "./headers.ts";
-import { CONNECT_TIMEOUT_MS, MAX_REDIRECTS } from "./limits.ts";
+import { type HttpRequest, httpClient, type SendHttp } from "./http.node.ts";
+import { MAX_REDIRECTS } from "./limits.ts";
 import { withoutToken } from "./metadata.ts";
 import { pullStream } from "./pull-stream.ts";
 import { covers, type RelayEndpoint } from "./relay-list.ts";
@@ -19,12 +18,8 @@ export interface RelayOptions {
   ca?: string | Buffer;
 }
 
-interface Hop {
+interface Hop extends HttpRequest {
   endpoint: RelayEndpoint;
-  url: URL;
-  method: string;
-  headers: Headers;
-  body: Uint8Array | undefined;
 }
 
 const METHODS = ["GET", "HEAD", "POST", "PUT"];
@@ -32,12 +27,13 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 const NOT_ABOUT_CONTENT = /^(?!(accept|accept-.*|content-type|range|user-agent)$)/;
 
 /** Passes on HTTP endpoints that send no CORS headers, as a Hono app. Bodies pass as they came, still compressed. */
-export function createRelay(options: RelayOptions): Hono {
+export function createRelay({ endpoints, ca }: RelayOptions): Hono {
+  const send = httpClient(ca);
   return new Hono().all("/:name/*", async (context) => {
-    const hop = await firstHop(context, options.endpoints);
+    const hop = await firstHop(context, endpoints);
     if (hop instanceof Response) return hop;
     try {
-      return await follow(hop, options, context.req.raw.signal);
+      return await follow(hop, endpoints, send);
     } catch (error) {
       return refuse(502, `The relay could not reach ${hop.url.host}: ${reasonOf(error)}.`);
     }
@@ -66,13 +62,20 @@ async function firstHop(context: Context, endpoints: RelayOptions["endpoints"]):
   const hasBody = req.method === "POST" || req.method === "PUT";
   const body = hasBody ? await readRequestBody(req.raw) : undefined;
   if (hasBody && !body) return refuse(413, TOO_LARGE);
-  return { endpoint, url, method: req.method, headers: requestHeadersToPass(req.raw.headers), body };
+  return {
+    endpoint,
+    url,
+    method: req.method,
+    headers: requestHeadersToPass(req.raw.headers),
+    body,
+    signal: req.raw.signal,
+  };
 }
 
-async function follow(first: Hop, { endpoints, ca }: RelayOptions, signal: AbortSignal): Promise<Response> {
+async function follow(first: Hop, endpoints: RelayOptions["endpoints"], send: SendHttp): Promise<Response> {
   let hop = first;
   for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-    const reply = await send(hop, { ca, signal });
+    const reply = await send({ ...hop, headers: overwrite(new Headers(hop.headers), hop.endpoint.headers) });
     const { statusCode: status = 0, headers } = reply;
     if (!REDIRECTS.includes(status) || headers.location === undefined) return toResponse(reply, hop.method);
     reply.destroy();
@@ -87,24 +90,10 @@ async function follow(first: Hop, { endpoints, ca }: RelayOptions, signal: Abort
     // The caller's headers were meant for the host that it named.
     const carried = url.origin === hop.url.origin ? hop.headers : without(hop.headers, NOT_ABOUT_CONTENT);
     hop = becomesGet
-      ? { endpoint, url, method: "GET", headers: without(carried, /^content-/), body: undefined }
+      ? { ...hop, endpoint, url, method: "GET", headers: without(carried, /^content-/), body: undefined }
       : { ...hop, endpoint, url, headers: carried };
   }
   return refuse(502, `${first.url.host} redirects more often than the relay's limit of ${MAX_REDIRECTS} times.`);
-}
-
-/** `fetch` would undo the content coding, and the race counts bytes as they were sent. */
-async function send(hop: Hop, options: { ca: RelayOptions["ca"]; signal: AbortSignal }): Promise<IncomingMessage> {
-  const headers = Object.fromEntries(overwrite(new Headers(hop.headers), hop.endpoint.headers));
-  const open = hop.url.protocol === "https:" ? httpsRequest : httpRequest;
-  const request = open(hop.url, { ...options, method: hop.method, headers });
-  const giveUp = setTimeout(() => {
-    if (request.socket?.connecting) request.destroy(new Error(`no connection in ${CONNECT_TIMEOUT_MS} ms`));
-  }, CONNECT_TIMEOUT_MS);
-  // After the reply has begun, its reader meets the error.
-  request.on("error", () => undefined).end(hop.body);
-  const [reply] = await once(request, "response").finally(() => clearTimeout(giveUp));
-  return reply;
 }
 
 function toResponse(reply: IncomingMessage, method: string): Response {

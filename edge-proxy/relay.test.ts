@@ -165,6 +165,16 @@ test("a slow reader holds the endpoint back, and its leaving ends the request", 
   await closed;
 });
 
+test("reuses a connection, and takes a new one if the endpoint has just closed it", async () => {
+  const used = new Set();
+  const api = await startEndpoint(({ socket }, response) =>
+    used.has(socket) ? socket.destroy() : used.add(socket) && response.end("ok"),
+  );
+  const relay = await startRelay({ api });
+  for (const _ of [1, 2]) expect(await (await fetch(`${relay}/api/`)).text()).toBe("ok");
+  expect([api.requests.length, used.size]).toEqual([3, 2]);
+});
+
 test("an endpoint that is down is named", async () => {
   const api = await startEndpoint();
   api.close();

@@ -2,6 +2,11 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { grpcUpstream } from "../../edge-proxy/grpc.node.ts";
+import { namedQueries } from "../../edge-proxy/testing/named-queries.ts";
+import { createFlightClient } from "../../web/client/flight/index.ts";
+import { readRows } from "../../web/client/index.ts";
+import { listen } from "../testing/browser.ts";
 import { bowshot } from "../testing/command.ts";
 import { startGrpcWebProxy, startRoapi, startSail, startSqlite } from "./peers.ts";
 import { keeper, openClientPage } from "./testing/chromium.ts";
@@ -82,6 +87,14 @@ describe.each([
     ]);
     expect(found).toEqual([["id", "keyName"], expect.stringContaining("no such table: nope")]);
   });
+});
+
+test("the named-queries recipe runs a name on a real server, and refuses that server's own tickets", async () => {
+  const bridged = namedQueries(await keep(grpcUpstream(sqlite.url)), new Map([["answer", "SELECT 42 AS n"]]));
+  const client = createFlightClient(`${(await keep(listen(bridged.fetch))).url}warehouse`);
+  expect(await readRows(client.doGet("answer"))).toEqual([{ n: 42n }]);
+  const { endpoints } = await createFlightClient(`${bridge.url}bridge/sqlite`).getFlightInfo({ sql: "SELECT 1" });
+  await expect(readRows(client.doGet(endpoints[0].ticket))).rejects.toMatchObject({ code: "permission_denied" });
 });
 
 describe("ROAPI", () => {

@@ -53,7 +53,7 @@ describe("DoGet", () => {
       "a huge batch",
       (call) => call.write(Uint8Array.of(0, 255, 0, 0, 0)).then(() => call.closed),
       "resource_exhausted",
-      /limit of 1024 MiB/,
+      /limit of 2,000,000,000/,
     ],
   ])("%s is an error, not a shorter table", async (_, fail, code, message) => {
     const { address } = await bridged((call) => sendTable(call, numbers(1, 2)).then(() => fail(call)));

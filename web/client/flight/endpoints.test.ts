@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Dictionary, Field, Int32, Schema, Table, tableFromArrays, Utf8, vectorFromArray } from "apache-arrow";
+import { Dictionary, Field, Int32, Schema, Table, tableFromArrays, Utf8, Vector, vectorFromArray } from "apache-arrow";
 import { describe, expect, test, vi } from "vitest";
 import { bridged, closedAfterTest, startBridge } from "../../../edge-proxy/testing/bridged.ts";
 import { startGrpcServer } from "../../../edge-proxy/testing/grpc-server.ts";
@@ -60,6 +60,17 @@ describe("many endpoints", () => {
       }),
     );
     expect((await readColumns(read(address))).word.toSorted().join("")).toBe("aabbcc");
+  });
+
+  test("may each add to a dictionary, but only to their own", async () => {
+    const type = new Dictionary(new Utf8(), new Int32(), 0);
+    const [first, second] = ["a", "b"].map((word) => vectorFromArray([word], type).data[0]);
+    second.dictionary = first.dictionary.concat(second.dictionary);
+    second.values[0] = 1;
+    const messages = flightData(new Table({ word: new Vector([first, second]) }));
+    const at = async (sent) => (await bridged(serving(flightInfo(["0", "1"]), (call) => sendAll(call, sent)))).address;
+    expect((await readColumns(read(await at(messages)))).word).toEqual(["a", "b", "a", "b"]);
+    await expect(readColumns(read(await at(messages.toSpliced(1, 2))))).rejects.toThrow(/has not sent/);
   });
 
   test("are not read far ahead of their turn", async () => {
@@ -145,6 +156,11 @@ describe("locations", () => {
     const { other, address } = await cluster((servers) => [servers.other.url]);
     await expect(valuesAt(address)).rejects.toThrow(`${other.url}, which is not on the bridge's allow-list`);
     expect([await valuesAt(address, { ignoreLocations: true }), other.sessions.size]).toEqual([[1], 0]);
+  });
+
+  test("one that is not gRPC is named by its scheme alone", async () => {
+    const { address } = await cluster(() => ["https://store.test/part?signature=secret"]);
+    await expect(valuesAt(address)).rejects.toThrow(/^(?!.*secret).*offered only over https/);
   });
 
   test("one that is down gives way to the next", async () => {

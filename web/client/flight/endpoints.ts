@@ -58,7 +58,16 @@ export async function* readFlight(download: Download, flight: Flight): AsyncGene
 
 /** Tries an endpoint's locations in turn, until one begins to answer. */
 async function* readEndpoint(download: Download, { ticket, locations }: Endpoint): AsyncGenerator<IpcMessage> {
-  const places = download.operation.ignoreLocations || locations.length === 0 ? [""] : locations;
+  const places =
+    download.operation.ignoreLocations || locations.length === 0 ? [""] : locations.filter(isFlightLocation);
+  if (places.length === 0) {
+    // The rest of such an address may be a signature.
+    const schemes = locations.map((location) => location.split(":")[0]).join(" or ");
+    throw new FlightError(
+      "unimplemented",
+      `Part of the result is offered only over ${schemes}. Have the server offer gRPC.`,
+    );
+  }
   let failure: FlightError | undefined;
   for (const place of places) {
     const location = SAME_SERVER.test(place) ? undefined : place;
@@ -76,6 +85,10 @@ async function* readEndpoint(download: Download, { ticket, locations }: Endpoint
     }
   }
   throw failure;
+}
+
+function isFlightLocation(location: string): boolean {
+  return SAME_SERVER.test(location) || /^grpc(\+tcp|\+tls)?:/i.test(location);
 }
 
 /** Another maker's proxy has no route to other locations, and says only that. */

@@ -16,11 +16,24 @@ const OK = trailers({ "grpc-status": "0" });
 const WHOLE = join([encodeFrames(flightData(numbers(1, 2).concat(numbers(3)))), OK]);
 const ROWS = [{ n: 1 }, { n: 2 }, { n: 3 }];
 
-function clientGiven(body: Uint8Array, cuts: number[] = []) {
+/** A byte stream, as `fetch` gives, is read another way than a plain one. */
+function streamOf(chunks: Uint8Array[], type: "bytes" | undefined) {
+  return new ReadableStream({
+    type,
+    start(controller) {
+      for (const chunk of chunks) if (chunk.length > 0) controller.enqueue(chunk);
+      controller.close();
+    },
+  });
+}
+
+function clientGiven(body: Uint8Array, cuts: number[] = [], more = {}) {
   const edges = [0, ...cuts.toSorted((a, b) => a - b), body.length];
   const chunks = () => edges.slice(1).map((end, index) => body.slice(edges[index], end));
-  const headers = { "content-type": "application/grpc-web+proto" };
-  return createFlightClient("/db", { fetch: async () => new Response(ReadableStream.from(chunks()), { headers }) });
+  const headers = { "content-type": "application/grpc-web+proto", ...more };
+  return createFlightClient("/db", {
+    fetch: async () => new Response(streamOf(chunks(), cuts.length % 2 ? "bytes" : undefined), { headers }),
+  });
 }
 
 const rowsOf = (body, cuts = []) => readRows(clientGiven(body, cuts).doGet("t"));
@@ -41,6 +54,18 @@ test("a cut at any byte is an error", async () => {
   for (let length = 0; length < WHOLE.length; length++) {
     await expect(rowsOf(WHOLE.subarray(0, length))).rejects.toMatchObject({ code: "unavailable" });
   }
+});
+
+test("an OK among the headers stands for trailers only if there are no messages", async () => {
+  const read = (body) => readRows(clientGiven(body, [], { "grpc-status": "0" }).doGet("t"));
+  expect(await read(new Uint8Array())).toEqual([]);
+  await expect(read(WHOLE.subarray(0, -OK.length))).rejects.toThrow(/without a status/);
+});
+
+test("the chunks of a source are the caller's to keep", async () => {
+  const chunks = [];
+  for await (const chunk of clientGiven(WHOLE, [9]).doGet("t")) chunks.push(chunk);
+  expect(await readRows(join(chunks))).toEqual(ROWS);
 });
 
 test("fuzz: damaged or arbitrary frames end, with a FlightError at worst", async () => {
@@ -101,7 +126,7 @@ test.each([
   ["a message after the trailers", join([OK, WHOLE]), /after its trailers/],
   ["a byte after the trailers", join([OK, Uint8Array.of(0)]), /after its trailers/],
   ["a compressed frame", Uint8Array.of(1, 0, 0, 0, 0), /compression/],
-  ["huge trailers", Uint8Array.of(0x80, 1, 0, 0, 0), /limit of 1 MiB/],
+  ["huge trailers", Uint8Array.of(0x80, 1, 0, 0, 0), /limit of 1,048,576/],
 ])("%s is an error", async (_, reply, message) => {
   await expect(rowsOf(reply)).rejects.toThrow(message);
 });

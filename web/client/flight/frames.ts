@@ -1,7 +1,8 @@
 import type { ByteReader } from "../byte-reader.ts";
 import { viewOf } from "../ipc/flatbuffer.ts";
+import { MAX_MESSAGE_BYTES } from "../limits.ts";
 import { FlightError, protocolError } from "./error.ts";
-import { MAX_MESSAGE_BYTES, MAX_TRAILER_BYTES } from "./limits.ts";
+import { MAX_TRAILER_BYTES } from "./limits.ts";
 import { join, type Pieces } from "./pieces.ts";
 
 // A gRPC-web frame is one byte of flags, a big-endian 32-bit length, and that many bytes.
@@ -51,7 +52,7 @@ function readPrefix(prefix: Uint8Array): { isTrailers: boolean; length: number }
   const length = viewOf(prefix).getUint32(1);
   const [what, limit] = isTrailers ? ["trailer", MAX_TRAILER_BYTES] : ["message", MAX_MESSAGE_BYTES];
   if (length > limit) {
-    const fault = `The server sent a ${what} of ${length} bytes, past the limit of ${limit / 2 ** 20} MiB.`;
+    const fault = `The server sent a ${what} of ${length} bytes, past the limit of ${limit.toLocaleString("en-US")}.`;
     throw new FlightError("resource_exhausted", isTrailers ? fault : `${fault} Have it send smaller batches.`);
   }
   return { isTrailers, length };

@@ -30,7 +30,7 @@ export async function* callGrpcWeb(request: GrpcRequest, operation: Operation): 
     checkResponse(response, request.url);
     const trailers = yield* readFrames(bytes, request.borrowed);
     if (trailers) request.onMetadata(trailers);
-    else if (!response.headers.has("grpc-status")) {
+    else if (bytes.position > 0 || !response.headers.has("grpc-status")) {
       throw new FlightError("unavailable", "The stream ended without a status, so the result may be incomplete.");
     }
     checkStatus(trailers ?? response.headers);

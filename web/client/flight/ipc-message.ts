@@ -26,6 +26,14 @@ export function readHeader(header: Uint8Array): { kind: IpcMessage["kind"]; body
   });
 }
 
+/** A DictionaryBatch is: id, a batch of one column, whether it adds to the dictionary or replaces it. */
+export function readDictionaryHeader(header: Uint8Array): { id: number; isDelta: boolean } {
+  return namingFaults(() => {
+    const dictionary = Flat.root(header).table(2);
+    return { id: dictionary?.long(0) ?? 0, isDelta: Boolean(dictionary?.byte(2)) };
+  });
+}
+
 function namingFaults<T>(read: () => T): T {
   try {
     return read();

@@ -1,5 +1,3 @@
-/** One gRPC message, which holds one record batch. */
-export const MAX_MESSAGE_BYTES = 2 ** 30;
 /** The trailers of one call, which hold the server's error text. */
 export const MAX_TRAILER_BYTES = 2 ** 20;
 /** Endpoints fetched at once, unless told otherwise. A browser opens six HTTP/1.1 connections to a host. */

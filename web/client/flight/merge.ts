@@ -1,4 +1,5 @@
-import type { IpcMessage } from "./ipc-message.ts";
+import { protocolError } from "./error.ts";
+import { type IpcMessage, readDictionaryHeader } from "./ipc-message.ts";
 import { READ_AHEAD_BYTES } from "./limits.ts";
 import { lengthOf } from "./pieces.ts";
 
@@ -27,8 +28,10 @@ export async function* merge(
   let holder: Lane | undefined;
 
   async function fill(lane: Lane, open: () => AsyncIterable<IpcMessage>): Promise<void> {
+    const dictionaries = new Set<number>();
     try {
       for await (const message of open()) {
+        if (message.kind === "dictionary") noteDictionary(message, dictionaries);
         lane.waiting.push(message);
         lane.bytes += sizeOf(message);
         wake?.();
@@ -73,6 +76,13 @@ export async function* merge(
     closed = true;
     for (const lane of lanes) lane.resume?.();
   }
+}
+
+/** In the merged stream, a delta with nothing before it would extend another endpoint's dictionary. */
+function noteDictionary({ header }: IpcMessage, known: Set<number>): void {
+  const { id, isDelta } = readDictionaryHeader(header);
+  if (isDelta && !known.has(id)) throw protocolError("an endpoint adds to a dictionary that it has not sent");
+  known.add(id);
 }
 
 function sizeOf({ header, body }: IpcMessage): number {
