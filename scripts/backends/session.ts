@@ -1,16 +1,37 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { projectRoot } from "../setup/run.js";
 
 const COMMAND = join(projectRoot, "dist", "scripts", "bowshot", "main.js");
 
 type Cleanup = () => unknown;
 const cleanups: Cleanup[] = [];
+let isEnding = false;
 
 /** Has something run when the script ends, however it ends. */
 export function atEnd(cleanup: Cleanup): void {
-  cleanups.unshift(cleanup);
+  cleanups.push(cleanup);
+}
+
+/** Runs work for a limited time, and then the cleanups that it asked for. */
+export async function withinSeconds<T>(seconds: number, work: () => Promise<T>): Promise<T> {
+  const earlier = cleanups.length;
+  const overtime = sleep(seconds * 1000, undefined, { ref: false }).then(() => {
+    throw new Error(`It did not finish within ${seconds} s.`);
+  });
+  try {
+    return await Promise.race([work(), overtime]);
+  } finally {
+    await cleanUpTo(earlier);
+    // What ran while its servers were being stopped is no result, so the caller must not go on.
+    if (isEnding) await new Promise(() => {});
+  }
+}
+
+async function cleanUpTo(remaining: number): Promise<void> {
+  while (cleanups.length > remaining) await cleanups.pop()?.();
 }
 
 /** Runs a script that starts servers. A failure is one sentence, and neither it nor Ctrl+C leaves a server behind. */
@@ -24,7 +45,8 @@ export async function runScript(script: () => Promise<void>): Promise<never> {
     console.error((error as Error).message);
     process.exitCode = 1;
   }
-  for (const cleanup of cleanups) await cleanup();
+  isEnding = true;
+  await cleanUpTo(0);
   process.exit();
 }
 
