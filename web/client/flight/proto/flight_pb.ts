@@ -13,20 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file flight.proto.
  */
 export const file_flight: GenFile = /*@__PURE__*/
-  fileDesc("CgxmbGlnaHQucHJvdG8SFWFycm93LmZsaWdodC5wcm90b2NvbCIHCgVFbXB0eSI9ChBIYW5kc2hha2VSZXF1ZXN0EhgKEHByb3RvY29sX3ZlcnNpb24YASABKAQSDwoHcGF5bG9hZBgCIAEoDCI+ChFIYW5kc2hha2VSZXNwb25zZRIYChBwcm90b2NvbF92ZXJzaW9uGAEgASgEEg8KB3BheWxvYWQYAiABKAwiLwoJQmFzaWNBdXRoEhAKCHVzZXJuYW1lGAIgASgJEhAKCHBhc3N3b3JkGAMgASgJIh4KCENyaXRlcmlhEhIKCmV4cHJlc3Npb24YASABKAwipQEKEEZsaWdodERlc2NyaXB0b3ISRAoEdHlwZRgBIAEoDjI2LmFycm93LmZsaWdodC5wcm90b2NvbC5GbGlnaHREZXNjcmlwdG9yLkRlc2NyaXB0b3JUeXBlEgsKA2NtZBgCIAEoDBIMCgRwYXRoGAMgAygJIjAKDkRlc2NyaXB0b3JUeXBlEgsKB1VOS05PV04QABIICgRQQVRIEAESBwoDQ01EEAIi7AEKCkZsaWdodEluZm8SDgoGc2NoZW1hGAEgASgMEkIKEWZsaWdodF9kZXNjcmlwdG9yGAIgASgLMicuYXJyb3cuZmxpZ2h0LnByb3RvY29sLkZsaWdodERlc2NyaXB0b3ISNwoIZW5kcG9pbnQYAyADKAsyJS5hcnJvdy5mbGlnaHQucHJvdG9jb2wuRmxpZ2h0RW5kcG9pbnQSFQoNdG90YWxfcmVjb3JkcxgEIAEoAxITCgt0b3RhbF9ieXRlcxgFIAEoAxIPCgdvcmRlcmVkGAYgASgIEhQKDGFwcF9tZXRhZGF0YRgHIAEoDCKIAQoORmxpZ2h0RW5kcG9pbnQSLQoGdGlja2V0GAEgASgLMh0uYXJyb3cuZmxpZ2h0LnByb3RvY29sLlRpY2tldBIxCghsb2NhdGlvbhgCIAMoCzIfLmFycm93LmZsaWdodC5wcm90b2NvbC5Mb2NhdGlvbhIUCgxhcHBfbWV0YWRhdGEYBCABKAwiFwoITG9jYXRpb24SCwoDdXJpGAEgASgJIhgKBlRpY2tldBIOCgZ0aWNrZXQYASABKAwiHgoMU2NoZW1hUmVzdWx0Eg4KBnNjaGVtYRgBIAEoDCKPAQoKRmxpZ2h0RGF0YRJCChFmbGlnaHRfZGVzY3JpcHRvchgBIAEoCzInLmFycm93LmZsaWdodC5wcm90b2NvbC5GbGlnaHREZXNjcmlwdG9yEhMKC2RhdGFfaGVhZGVyGAIgASgMEhQKDGFwcF9tZXRhZGF0YRgDIAEoDBISCglkYXRhX2JvZHkY6AcgASgMIiEKCVB1dFJlc3VsdBIUCgxhcHBfbWV0YWRhdGEYASABKAwiJAoGQWN0aW9uEgwKBHR5cGUYASABKAkSDAoEYm9keRgCIAEoDCIvCgpBY3Rpb25UeXBlEgwKBHR5cGUYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkiFgoGUmVzdWx0EgwKBGJvZHkYASABKAwyuwUKDUZsaWdodFNlcnZpY2USYAoJSGFuZHNoYWtlEicuYXJyb3cuZmxpZ2h0LnByb3RvY29sLkhhbmRzaGFrZVJlcXVlc3QaKC5hcnJvdy5mbGlnaHQucHJvdG9jb2wuSGFuZHNoYWtlUmVzcG9uc2UwARJTCgtMaXN0RmxpZ2h0cxIfLmFycm93LmZsaWdodC5wcm90b2NvbC5Dcml0ZXJpYRohLmFycm93LmZsaWdodC5wcm90b2NvbC5GbGlnaHRJbmZvMAESWwoNR2V0RmxpZ2h0SW5mbxInLmFycm93LmZsaWdodC5wcm90b2NvbC5GbGlnaHREZXNjcmlwdG9yGiEuYXJyb3cuZmxpZ2h0LnByb3RvY29sLkZsaWdodEluZm8SWQoJR2V0U2NoZW1hEicuYXJyb3cuZmxpZ2h0LnByb3RvY29sLkZsaWdodERlc2NyaXB0b3IaIy5hcnJvdy5mbGlnaHQucHJvdG9jb2wuU2NoZW1hUmVzdWx0EksKBURvR2V0Eh0uYXJyb3cuZmxpZ2h0LnByb3RvY29sLlRpY2tldBohLmFycm93LmZsaWdodC5wcm90b2NvbC5GbGlnaHREYXRhMAESUAoFRG9QdXQSIS5hcnJvdy5mbGlnaHQucHJvdG9jb2wuRmxpZ2h0RGF0YRogLmFycm93LmZsaWdodC5wcm90b2NvbC5QdXRSZXN1bHQoATABEkoKCERvQWN0aW9uEh0uYXJyb3cuZmxpZ2h0LnByb3RvY29sLkFjdGlvbhodLmFycm93LmZsaWdodC5wcm90b2NvbC5SZXN1bHQwARJQCgtMaXN0QWN0aW9ucxIcLmFycm93LmZsaWdodC5wcm90b2NvbC5FbXB0eRohLmFycm93LmZsaWdodC5wcm90b2NvbC5BY3Rpb25UeXBlMAFiBnByb3RvMw");
-
-/**
- * @generated from message arrow.flight.protocol.Empty
- */
-export type Empty = Message<"arrow.flight.protocol.Empty"> & {
-};
-
-/**
- * Describes the message arrow.flight.protocol.Empty.
- * Use `create(EmptySchema)` to create a new message.
- */
-export const EmptySchema: GenMessage<Empty> = /*@__PURE__*/
-  messageDesc(file_flight, 0);
+  fileDesc("CgxmbGlnaHQucHJvdG8SFWFycm93LmZsaWdodC5wcm90b2NvbCI9ChBIYW5kc2hha2VSZXF1ZXN0EhgKEHByb3RvY29sX3ZlcnNpb24YASABKAQSDwoHcGF5bG9hZBgCIAEoDCI+ChFIYW5kc2hha2VSZXNwb25zZRIYChBwcm90b2NvbF92ZXJzaW9uGAEgASgEEg8KB3BheWxvYWQYAiABKAwiLwoJQmFzaWNBdXRoEhAKCHVzZXJuYW1lGAIgASgJEhAKCHBhc3N3b3JkGAMgASgJIh4KCENyaXRlcmlhEhIKCmV4cHJlc3Npb24YASABKAwipQEKEEZsaWdodERlc2NyaXB0b3ISRAoEdHlwZRgBIAEoDjI2LmFycm93LmZsaWdodC5wcm90b2NvbC5GbGlnaHREZXNjcmlwdG9yLkRlc2NyaXB0b3JUeXBlEgsKA2NtZBgCIAEoDBIMCgRwYXRoGAMgAygJIjAKDkRlc2NyaXB0b3JUeXBlEgsKB1VOS05PV04QABIICgRQQVRIEAESBwoDQ01EEAIi7AEKCkZsaWdodEluZm8SDgoGc2NoZW1hGAEgASgMEkIKEWZsaWdodF9kZXNjcmlwdG9yGAIgASgLMicuYXJyb3cuZmxpZ2h0LnByb3RvY29sLkZsaWdodERlc2NyaXB0b3ISNwoIZW5kcG9pbnQYAyADKAsyJS5hcnJvdy5mbGlnaHQucHJvdG9jb2wuRmxpZ2h0RW5kcG9pbnQSFQoNdG90YWxfcmVjb3JkcxgEIAEoAxITCgt0b3RhbF9ieXRlcxgFIAEoAxIPCgdvcmRlcmVkGAYgASgIEhQKDGFwcF9tZXRhZGF0YRgHIAEoDCKIAQoORmxpZ2h0RW5kcG9pbnQSLQoGdGlja2V0GAEgASgLMh0uYXJyb3cuZmxpZ2h0LnByb3RvY29sLlRpY2tldBIxCghsb2NhdGlvbhgCIAMoCzIfLmFycm93LmZsaWdodC5wcm90b2NvbC5Mb2NhdGlvbhIUCgxhcHBfbWV0YWRhdGEYBCABKAwiFwoITG9jYXRpb24SCwoDdXJpGAEgASgJIhgKBlRpY2tldBIOCgZ0aWNrZXQYASABKAwiHgoMU2NoZW1hUmVzdWx0Eg4KBnNjaGVtYRgBIAEoDCKPAQoKRmxpZ2h0RGF0YRJCChFmbGlnaHRfZGVzY3JpcHRvchgBIAEoCzInLmFycm93LmZsaWdodC5wcm90b2NvbC5GbGlnaHREZXNjcmlwdG9yEhMKC2RhdGFfaGVhZGVyGAIgASgMEhQKDGFwcF9tZXRhZGF0YRgDIAEoDBISCglkYXRhX2JvZHkY6AcgASgMIiEKCVB1dFJlc3VsdBIUCgxhcHBfbWV0YWRhdGEYASABKAwiJAoGQWN0aW9uEgwKBHR5cGUYASABKAkSDAoEYm9keRgCIAEoDCIWCgZSZXN1bHQSDAoEYm9keRgBIAEoDDLpBAoNRmxpZ2h0U2VydmljZRJgCglIYW5kc2hha2USJy5hcnJvdy5mbGlnaHQucHJvdG9jb2wuSGFuZHNoYWtlUmVxdWVzdBooLmFycm93LmZsaWdodC5wcm90b2NvbC5IYW5kc2hha2VSZXNwb25zZTABElMKC0xpc3RGbGlnaHRzEh8uYXJyb3cuZmxpZ2h0LnByb3RvY29sLkNyaXRlcmlhGiEuYXJyb3cuZmxpZ2h0LnByb3RvY29sLkZsaWdodEluZm8wARJbCg1HZXRGbGlnaHRJbmZvEicuYXJyb3cuZmxpZ2h0LnByb3RvY29sLkZsaWdodERlc2NyaXB0b3IaIS5hcnJvdy5mbGlnaHQucHJvdG9jb2wuRmxpZ2h0SW5mbxJZCglHZXRTY2hlbWESJy5hcnJvdy5mbGlnaHQucHJvdG9jb2wuRmxpZ2h0RGVzY3JpcHRvchojLmFycm93LmZsaWdodC5wcm90b2NvbC5TY2hlbWFSZXN1bHQSSwoFRG9HZXQSHS5hcnJvdy5mbGlnaHQucHJvdG9jb2wuVGlja2V0GiEuYXJyb3cuZmxpZ2h0LnByb3RvY29sLkZsaWdodERhdGEwARJQCgVEb1B1dBIhLmFycm93LmZsaWdodC5wcm90b2NvbC5GbGlnaHREYXRhGiAuYXJyb3cuZmxpZ2h0LnByb3RvY29sLlB1dFJlc3VsdCgBMAESSgoIRG9BY3Rpb24SHS5hcnJvdy5mbGlnaHQucHJvdG9jb2wuQWN0aW9uGh0uYXJyb3cuZmxpZ2h0LnByb3RvY29sLlJlc3VsdDABYgZwcm90bzM");
 
 /**
  * @generated from message arrow.flight.protocol.HandshakeRequest
@@ -48,7 +35,7 @@ export type HandshakeRequest = Message<"arrow.flight.protocol.HandshakeRequest">
  * Use `create(HandshakeRequestSchema)` to create a new message.
  */
 export const HandshakeRequestSchema: GenMessage<HandshakeRequest> = /*@__PURE__*/
-  messageDesc(file_flight, 1);
+  messageDesc(file_flight, 0);
 
 /**
  * @generated from message arrow.flight.protocol.HandshakeResponse
@@ -70,7 +57,7 @@ export type HandshakeResponse = Message<"arrow.flight.protocol.HandshakeResponse
  * Use `create(HandshakeResponseSchema)` to create a new message.
  */
 export const HandshakeResponseSchema: GenMessage<HandshakeResponse> = /*@__PURE__*/
-  messageDesc(file_flight, 2);
+  messageDesc(file_flight, 1);
 
 /**
  * The payload of a Handshake, for servers that do not read the authorization header.
@@ -94,7 +81,7 @@ export type BasicAuth = Message<"arrow.flight.protocol.BasicAuth"> & {
  * Use `create(BasicAuthSchema)` to create a new message.
  */
 export const BasicAuthSchema: GenMessage<BasicAuth> = /*@__PURE__*/
-  messageDesc(file_flight, 3);
+  messageDesc(file_flight, 2);
 
 /**
  * @generated from message arrow.flight.protocol.Criteria
@@ -111,7 +98,7 @@ export type Criteria = Message<"arrow.flight.protocol.Criteria"> & {
  * Use `create(CriteriaSchema)` to create a new message.
  */
 export const CriteriaSchema: GenMessage<Criteria> = /*@__PURE__*/
-  messageDesc(file_flight, 4);
+  messageDesc(file_flight, 3);
 
 /**
  * @generated from message arrow.flight.protocol.FlightDescriptor
@@ -138,7 +125,7 @@ export type FlightDescriptor = Message<"arrow.flight.protocol.FlightDescriptor">
  * Use `create(FlightDescriptorSchema)` to create a new message.
  */
 export const FlightDescriptorSchema: GenMessage<FlightDescriptor> = /*@__PURE__*/
-  messageDesc(file_flight, 5);
+  messageDesc(file_flight, 4);
 
 /**
  * @generated from enum arrow.flight.protocol.FlightDescriptor.DescriptorType
@@ -164,7 +151,7 @@ export enum FlightDescriptor_DescriptorType {
  * Describes the enum arrow.flight.protocol.FlightDescriptor.DescriptorType.
  */
 export const FlightDescriptor_DescriptorTypeSchema: GenEnum<FlightDescriptor_DescriptorType> = /*@__PURE__*/
-  enumDesc(file_flight, 5, 0);
+  enumDesc(file_flight, 4, 0);
 
 /**
  * @generated from message arrow.flight.protocol.FlightInfo
@@ -217,7 +204,7 @@ export type FlightInfo = Message<"arrow.flight.protocol.FlightInfo"> & {
  * Use `create(FlightInfoSchema)` to create a new message.
  */
 export const FlightInfoSchema: GenMessage<FlightInfo> = /*@__PURE__*/
-  messageDesc(file_flight, 6);
+  messageDesc(file_flight, 5);
 
 /**
  * @generated from message arrow.flight.protocol.FlightEndpoint
@@ -246,7 +233,7 @@ export type FlightEndpoint = Message<"arrow.flight.protocol.FlightEndpoint"> & {
  * Use `create(FlightEndpointSchema)` to create a new message.
  */
 export const FlightEndpointSchema: GenMessage<FlightEndpoint> = /*@__PURE__*/
-  messageDesc(file_flight, 7);
+  messageDesc(file_flight, 6);
 
 /**
  * @generated from message arrow.flight.protocol.Location
@@ -263,7 +250,7 @@ export type Location = Message<"arrow.flight.protocol.Location"> & {
  * Use `create(LocationSchema)` to create a new message.
  */
 export const LocationSchema: GenMessage<Location> = /*@__PURE__*/
-  messageDesc(file_flight, 8);
+  messageDesc(file_flight, 7);
 
 /**
  * @generated from message arrow.flight.protocol.Ticket
@@ -280,7 +267,7 @@ export type Ticket = Message<"arrow.flight.protocol.Ticket"> & {
  * Use `create(TicketSchema)` to create a new message.
  */
 export const TicketSchema: GenMessage<Ticket> = /*@__PURE__*/
-  messageDesc(file_flight, 9);
+  messageDesc(file_flight, 8);
 
 /**
  * @generated from message arrow.flight.protocol.SchemaResult
@@ -299,7 +286,7 @@ export type SchemaResult = Message<"arrow.flight.protocol.SchemaResult"> & {
  * Use `create(SchemaResultSchema)` to create a new message.
  */
 export const SchemaResultSchema: GenMessage<SchemaResult> = /*@__PURE__*/
-  messageDesc(file_flight, 10);
+  messageDesc(file_flight, 9);
 
 /**
  * @generated from message arrow.flight.protocol.FlightData
@@ -333,7 +320,7 @@ export type FlightData = Message<"arrow.flight.protocol.FlightData"> & {
  * Use `create(FlightDataSchema)` to create a new message.
  */
 export const FlightDataSchema: GenMessage<FlightData> = /*@__PURE__*/
-  messageDesc(file_flight, 11);
+  messageDesc(file_flight, 10);
 
 /**
  * @generated from message arrow.flight.protocol.PutResult
@@ -350,7 +337,7 @@ export type PutResult = Message<"arrow.flight.protocol.PutResult"> & {
  * Use `create(PutResultSchema)` to create a new message.
  */
 export const PutResultSchema: GenMessage<PutResult> = /*@__PURE__*/
-  messageDesc(file_flight, 12);
+  messageDesc(file_flight, 11);
 
 /**
  * @generated from message arrow.flight.protocol.Action
@@ -372,29 +359,7 @@ export type Action = Message<"arrow.flight.protocol.Action"> & {
  * Use `create(ActionSchema)` to create a new message.
  */
 export const ActionSchema: GenMessage<Action> = /*@__PURE__*/
-  messageDesc(file_flight, 13);
-
-/**
- * @generated from message arrow.flight.protocol.ActionType
- */
-export type ActionType = Message<"arrow.flight.protocol.ActionType"> & {
-  /**
-   * @generated from field: string type = 1;
-   */
-  type: string;
-
-  /**
-   * @generated from field: string description = 2;
-   */
-  description: string;
-};
-
-/**
- * Describes the message arrow.flight.protocol.ActionType.
- * Use `create(ActionTypeSchema)` to create a new message.
- */
-export const ActionTypeSchema: GenMessage<ActionType> = /*@__PURE__*/
-  messageDesc(file_flight, 14);
+  messageDesc(file_flight, 12);
 
 /**
  * @generated from message arrow.flight.protocol.Result
@@ -411,7 +376,7 @@ export type Result = Message<"arrow.flight.protocol.Result"> & {
  * Use `create(ResultSchema)` to create a new message.
  */
 export const ResultSchema: GenMessage<Result> = /*@__PURE__*/
-  messageDesc(file_flight, 15);
+  messageDesc(file_flight, 13);
 
 /**
  * @generated from service arrow.flight.protocol.FlightService
@@ -476,14 +441,6 @@ export const FlightService: GenService<{
     methodKind: "server_streaming";
     input: typeof ActionSchema;
     output: typeof ResultSchema;
-  },
-  /**
-   * @generated from rpc arrow.flight.protocol.FlightService.ListActions
-   */
-  listActions: {
-    methodKind: "server_streaming";
-    input: typeof EmptySchema;
-    output: typeof ActionTypeSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_flight, 0);

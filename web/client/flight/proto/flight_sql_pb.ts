@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file flight_sql.proto.
  */
 export const file_flight_sql: GenFile = /*@__PURE__*/
-  fileDesc("ChBmbGlnaHRfc3FsLnByb3RvEhlhcnJvdy5mbGlnaHQucHJvdG9jb2wuc3FsIlYKFUNvbW1hbmRTdGF0ZW1lbnRRdWVyeRINCgVxdWVyeRgBIAEoCRIbCg50cmFuc2FjdGlvbl9pZBgCIAEoDEgAiAEBQhEKD190cmFuc2FjdGlvbl9pZCIwChRUaWNrZXRTdGF0ZW1lbnRRdWVyeRIYChBzdGF0ZW1lbnRfaGFuZGxlGAEgASgMImUKJEFjdGlvbkNyZWF0ZVByZXBhcmVkU3RhdGVtZW50UmVxdWVzdBINCgVxdWVyeRgBIAEoCRIbCg50cmFuc2FjdGlvbl9pZBgCIAEoDEgAiAEBQhEKD190cmFuc2FjdGlvbl9pZCJ6CiNBY3Rpb25DcmVhdGVQcmVwYXJlZFN0YXRlbWVudFJlc3VsdBIhChlwcmVwYXJlZF9zdGF0ZW1lbnRfaGFuZGxlGAEgASgMEhYKDmRhdGFzZXRfc2NoZW1hGAIgASgMEhgKEHBhcmFtZXRlcl9zY2hlbWEYAyABKAwiSAojQWN0aW9uQ2xvc2VQcmVwYXJlZFN0YXRlbWVudFJlcXVlc3QSIQoZcHJlcGFyZWRfc3RhdGVtZW50X2hhbmRsZRgBIAEoDCJCCh1Db21tYW5kUHJlcGFyZWRTdGF0ZW1lbnRRdWVyeRIhChlwcmVwYXJlZF9zdGF0ZW1lbnRfaGFuZGxlGAEgASgMImQKHERvUHV0UHJlcGFyZWRTdGF0ZW1lbnRSZXN1bHQSJgoZcHJlcGFyZWRfc3RhdGVtZW50X2hhbmRsZRgBIAEoDEgAiAEBQhwKGl9wcmVwYXJlZF9zdGF0ZW1lbnRfaGFuZGxlIiEKEUNvbW1hbmRHZXRTcWxJbmZvEgwKBGluZm8YASADKA0iFAoSQ29tbWFuZEdldENhdGFsb2dzInsKE0NvbW1hbmRHZXREYlNjaGVtYXMSFAoHY2F0YWxvZxgBIAEoCUgAiAEBEiUKGGRiX3NjaGVtYV9maWx0ZXJfcGF0dGVybhgCIAEoCUgBiAEBQgoKCF9jYXRhbG9nQhsKGV9kYl9zY2hlbWFfZmlsdGVyX3BhdHRlcm4i6wEKEENvbW1hbmRHZXRUYWJsZXMSFAoHY2F0YWxvZxgBIAEoCUgAiAEBEiUKGGRiX3NjaGVtYV9maWx0ZXJfcGF0dGVybhgCIAEoCUgBiAEBEiYKGXRhYmxlX25hbWVfZmlsdGVyX3BhdHRlcm4YAyABKAlIAogBARITCgt0YWJsZV90eXBlcxgEIAMoCRIWCg5pbmNsdWRlX3NjaGVtYRgFIAEoCEIKCghfY2F0YWxvZ0IbChlfZGJfc2NoZW1hX2ZpbHRlcl9wYXR0ZXJuQhwKGl90YWJsZV9uYW1lX2ZpbHRlcl9wYXR0ZXJuIhYKFENvbW1hbmRHZXRUYWJsZVR5cGVzYgZwcm90bzM");
+  fileDesc("ChBmbGlnaHRfc3FsLnByb3RvEhlhcnJvdy5mbGlnaHQucHJvdG9jb2wuc3FsIlYKFUNvbW1hbmRTdGF0ZW1lbnRRdWVyeRINCgVxdWVyeRgBIAEoCRIbCg50cmFuc2FjdGlvbl9pZBgCIAEoDEgAiAEBQhEKD190cmFuc2FjdGlvbl9pZCJlCiRBY3Rpb25DcmVhdGVQcmVwYXJlZFN0YXRlbWVudFJlcXVlc3QSDQoFcXVlcnkYASABKAkSGwoOdHJhbnNhY3Rpb25faWQYAiABKAxIAIgBAUIRCg9fdHJhbnNhY3Rpb25faWQiegojQWN0aW9uQ3JlYXRlUHJlcGFyZWRTdGF0ZW1lbnRSZXN1bHQSIQoZcHJlcGFyZWRfc3RhdGVtZW50X2hhbmRsZRgBIAEoDBIWCg5kYXRhc2V0X3NjaGVtYRgCIAEoDBIYChBwYXJhbWV0ZXJfc2NoZW1hGAMgASgMIkgKI0FjdGlvbkNsb3NlUHJlcGFyZWRTdGF0ZW1lbnRSZXF1ZXN0EiEKGXByZXBhcmVkX3N0YXRlbWVudF9oYW5kbGUYASABKAwiQgodQ29tbWFuZFByZXBhcmVkU3RhdGVtZW50UXVlcnkSIQoZcHJlcGFyZWRfc3RhdGVtZW50X2hhbmRsZRgBIAEoDCJkChxEb1B1dFByZXBhcmVkU3RhdGVtZW50UmVzdWx0EiYKGXByZXBhcmVkX3N0YXRlbWVudF9oYW5kbGUYASABKAxIAIgBAUIcChpfcHJlcGFyZWRfc3RhdGVtZW50X2hhbmRsZSIUChJDb21tYW5kR2V0Q2F0YWxvZ3MiewoTQ29tbWFuZEdldERiU2NoZW1hcxIUCgdjYXRhbG9nGAEgASgJSACIAQESJQoYZGJfc2NoZW1hX2ZpbHRlcl9wYXR0ZXJuGAIgASgJSAGIAQFCCgoIX2NhdGFsb2dCGwoZX2RiX3NjaGVtYV9maWx0ZXJfcGF0dGVybiLrAQoQQ29tbWFuZEdldFRhYmxlcxIUCgdjYXRhbG9nGAEgASgJSACIAQESJQoYZGJfc2NoZW1hX2ZpbHRlcl9wYXR0ZXJuGAIgASgJSAGIAQESJgoZdGFibGVfbmFtZV9maWx0ZXJfcGF0dGVybhgDIAEoCUgCiAEBEhMKC3RhYmxlX3R5cGVzGAQgAygJEhYKDmluY2x1ZGVfc2NoZW1hGAUgASgIQgoKCF9jYXRhbG9nQhsKGV9kYl9zY2hlbWFfZmlsdGVyX3BhdHRlcm5CHAoaX3RhYmxlX25hbWVfZmlsdGVyX3BhdHRlcm4iFgoUQ29tbWFuZEdldFRhYmxlVHlwZXNiBnByb3RvMw");
 
 /**
  * @generated from message arrow.flight.protocol.sql.CommandStatementQuery
@@ -38,23 +38,6 @@ export const CommandStatementQuerySchema: GenMessage<CommandStatementQuery> = /*
   messageDesc(file_flight_sql, 0);
 
 /**
- * @generated from message arrow.flight.protocol.sql.TicketStatementQuery
- */
-export type TicketStatementQuery = Message<"arrow.flight.protocol.sql.TicketStatementQuery"> & {
-  /**
-   * @generated from field: bytes statement_handle = 1;
-   */
-  statementHandle: Uint8Array;
-};
-
-/**
- * Describes the message arrow.flight.protocol.sql.TicketStatementQuery.
- * Use `create(TicketStatementQuerySchema)` to create a new message.
- */
-export const TicketStatementQuerySchema: GenMessage<TicketStatementQuery> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 1);
-
-/**
  * @generated from message arrow.flight.protocol.sql.ActionCreatePreparedStatementRequest
  */
 export type ActionCreatePreparedStatementRequest = Message<"arrow.flight.protocol.sql.ActionCreatePreparedStatementRequest"> & {
@@ -74,7 +57,7 @@ export type ActionCreatePreparedStatementRequest = Message<"arrow.flight.protoco
  * Use `create(ActionCreatePreparedStatementRequestSchema)` to create a new message.
  */
 export const ActionCreatePreparedStatementRequestSchema: GenMessage<ActionCreatePreparedStatementRequest> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 2);
+  messageDesc(file_flight_sql, 1);
 
 /**
  * @generated from message arrow.flight.protocol.sql.ActionCreatePreparedStatementResult
@@ -103,7 +86,7 @@ export type ActionCreatePreparedStatementResult = Message<"arrow.flight.protocol
  * Use `create(ActionCreatePreparedStatementResultSchema)` to create a new message.
  */
 export const ActionCreatePreparedStatementResultSchema: GenMessage<ActionCreatePreparedStatementResult> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 3);
+  messageDesc(file_flight_sql, 2);
 
 /**
  * @generated from message arrow.flight.protocol.sql.ActionClosePreparedStatementRequest
@@ -120,7 +103,7 @@ export type ActionClosePreparedStatementRequest = Message<"arrow.flight.protocol
  * Use `create(ActionClosePreparedStatementRequestSchema)` to create a new message.
  */
 export const ActionClosePreparedStatementRequestSchema: GenMessage<ActionClosePreparedStatementRequest> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 4);
+  messageDesc(file_flight_sql, 3);
 
 /**
  * @generated from message arrow.flight.protocol.sql.CommandPreparedStatementQuery
@@ -137,7 +120,7 @@ export type CommandPreparedStatementQuery = Message<"arrow.flight.protocol.sql.C
  * Use `create(CommandPreparedStatementQuerySchema)` to create a new message.
  */
 export const CommandPreparedStatementQuerySchema: GenMessage<CommandPreparedStatementQuery> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 5);
+  messageDesc(file_flight_sql, 4);
 
 /**
  * A stateless server answers the binding of parameters with a new handle.
@@ -156,24 +139,7 @@ export type DoPutPreparedStatementResult = Message<"arrow.flight.protocol.sql.Do
  * Use `create(DoPutPreparedStatementResultSchema)` to create a new message.
  */
 export const DoPutPreparedStatementResultSchema: GenMessage<DoPutPreparedStatementResult> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 6);
-
-/**
- * @generated from message arrow.flight.protocol.sql.CommandGetSqlInfo
- */
-export type CommandGetSqlInfo = Message<"arrow.flight.protocol.sql.CommandGetSqlInfo"> & {
-  /**
-   * @generated from field: repeated uint32 info = 1;
-   */
-  info: number[];
-};
-
-/**
- * Describes the message arrow.flight.protocol.sql.CommandGetSqlInfo.
- * Use `create(CommandGetSqlInfoSchema)` to create a new message.
- */
-export const CommandGetSqlInfoSchema: GenMessage<CommandGetSqlInfo> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 7);
+  messageDesc(file_flight_sql, 5);
 
 /**
  * @generated from message arrow.flight.protocol.sql.CommandGetCatalogs
@@ -186,7 +152,7 @@ export type CommandGetCatalogs = Message<"arrow.flight.protocol.sql.CommandGetCa
  * Use `create(CommandGetCatalogsSchema)` to create a new message.
  */
 export const CommandGetCatalogsSchema: GenMessage<CommandGetCatalogs> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 8);
+  messageDesc(file_flight_sql, 6);
 
 /**
  * @generated from message arrow.flight.protocol.sql.CommandGetDbSchemas
@@ -208,7 +174,7 @@ export type CommandGetDbSchemas = Message<"arrow.flight.protocol.sql.CommandGetD
  * Use `create(CommandGetDbSchemasSchema)` to create a new message.
  */
 export const CommandGetDbSchemasSchema: GenMessage<CommandGetDbSchemas> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 9);
+  messageDesc(file_flight_sql, 7);
 
 /**
  * @generated from message arrow.flight.protocol.sql.CommandGetTables
@@ -245,7 +211,7 @@ export type CommandGetTables = Message<"arrow.flight.protocol.sql.CommandGetTabl
  * Use `create(CommandGetTablesSchema)` to create a new message.
  */
 export const CommandGetTablesSchema: GenMessage<CommandGetTables> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 10);
+  messageDesc(file_flight_sql, 8);
 
 /**
  * @generated from message arrow.flight.protocol.sql.CommandGetTableTypes
@@ -258,5 +224,5 @@ export type CommandGetTableTypes = Message<"arrow.flight.protocol.sql.CommandGet
  * Use `create(CommandGetTableTypesSchema)` to create a new message.
  */
 export const CommandGetTableTypesSchema: GenMessage<CommandGetTableTypes> = /*@__PURE__*/
-  messageDesc(file_flight_sql, 11);
+  messageDesc(file_flight_sql, 9);
 
