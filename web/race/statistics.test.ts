@@ -75,3 +75,19 @@ describe.each(Object.entries(NOISES))("under %s noise", (_, noise) => {
     expect(shareOf(heats, (winners) => winners.join() === `${count - 1}`)).toBeGreaterThanOrEqual(0.9);
   });
 });
+
+it("keeps two noisy twins tied beside quiet contenders, who lend them no false confidence", () => {
+  const falseWinners = Array.from({ length: 1500 }, (_, heat) => {
+    const quiet = simulatedRounds(Array(1 + (heat % 6)).fill(1000), (random) => 1 + random() / 100, heat);
+    const twins = simulatedRounds([100, 100], NOISES["log-normal"], heat);
+    const rounds = Array.from({ length: 3 + (heat % 7) }, () => [...twins.next().value, ...quiet.next().value]);
+    const times = rounds[0].map((_, index) => rounds.map((round) => round[index]));
+    return rank(times, false).filter(({ tied }) => tied).length < 2;
+  });
+  expect(shareOf(falseWinners, Boolean)).toBeLessThanOrEqual(0.05);
+});
+
+it("finds a twofold lead among six contenders in three rounds", () => {
+  const heats = simulate([100, 200, 300, 400, 500, 600], NOISES.skewed, 200, () => 3, true);
+  expect(shareOf(heats, (winners) => winners.join() === "0")).toBeGreaterThanOrEqual(0.9);
+});

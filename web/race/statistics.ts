@@ -6,6 +6,8 @@ const HEAT_RISK = 0.04;
 const LOOKS = [5, 8, 12, 18, 27, 40];
 /** The share of rounds left out at each end of a comparison, so that one pause does not blur it. */
 const TRIM = 0.1;
+/** The degrees of freedom that a pair may borrow from the rest of its heat, as a multiple of its own. */
+const MOST_LENT = 1.5;
 /** Contenders known to be within this ratio of each other need no more rounds. */
 const SAME_WITHIN = 1.05;
 /** Below 20 samples the 95th percentile is just the maximum. */
@@ -44,29 +46,54 @@ export interface Comparison {
   high: number | null;
 }
 
+/** A log ratio, the square of its standard error, and the degrees of freedom behind that. */
+interface Estimate {
+  centre: number;
+  variance: number;
+  freedom: number;
+}
+
 /**
- * `times` as a multiple of `baseline`, from the rounds that both ran. Ratios within a round cancel drift, and their
- * logarithms are symmetric for equal contenders however skewed the noise. The interval is Tukey and McLaughlin's.
+ * From the rounds that both ran. Ratios within a round cancel drift, and their logarithms are symmetric for equal
+ * contenders however skewed the noise. The trimmed mean's error is Tukey and McLaughlin's.
  */
-export function compare(times: readonly number[], baseline: readonly number[], risk: number): Comparison {
+function estimate(times: readonly number[], baseline: readonly number[]): Estimate {
   const log = (ms: number | undefined): number => Math.log(Math.max(ms ?? 0, SHORTEST_MS));
   const logs = ascending(times.slice(0, baseline.length).map((ms, round) => log(ms) - log(baseline[round])));
   const cut = Math.floor(logs.length * TRIM);
   const kept = logs.slice(cut, logs.length - cut);
-  const centre = mean(kept);
-  if (kept.length < 2) return { ratio: Math.exp(centre), low: null, high: null };
   const [least, most] = [Math.min(...kept), Math.max(...kept)];
   const winsorised = logs.map((value) => Math.min(most, Math.max(least, value)));
   const winsorisedMean = mean(winsorised);
   const squares = winsorised.reduce((sum, value) => sum + (value - winsorisedMean) ** 2, 0);
-  const margin = criticalT(risk, kept.length - 1) * Math.sqrt(squares / (kept.length * (kept.length - 1)));
-  // Two or three wild rounds can give a margin whose exponential is no longer a finite number.
+  return { centre: mean(kept), variance: squares / (kept.length * (kept.length - 1)), freedom: kept.length - 1 };
+}
+
+function interval({ centre, variance, freedom }: Estimate, risk: number): Comparison {
+  const margin = freedom < 1 ? Number.POSITIVE_INFINITY : criticalT(risk, freedom) * Math.sqrt(variance);
+  // Two or three wild rounds can give a margin so wide that it is no interval at all.
   if (margin > Math.log(1e6)) return { ratio: Math.exp(centre), low: null, high: null };
   return { ratio: Math.exp(centre), low: Math.exp(centre - margin), high: Math.exp(centre + margin) };
 }
 
+/** `times` as a multiple of `baseline`, with an interval that misses with the chance `risk`. */
+export function compare(times: readonly number[], baseline: readonly number[], risk: number): Comparison {
+  return interval(estimate(times, baseline), risk);
+}
+
+/**
+ * A few rounds say little about one pair's noise, and its interval must allow for the worst. The other contenders
+ * ran on the same machine, so they lend their evidence. They never make a pair look quieter than it was.
+ */
+function moderated(own: Estimate, heatVariance: number, contenders: number): Estimate {
+  const lent = Math.floor(own.freedom * Math.min(MOST_LENT, (contenders - 2) / 2));
+  if (lent <= 0) return own;
+  const pooled = (own.freedom * own.variance + lent * heatVariance) / (own.freedom + lent);
+  return { ...own, variance: Math.max(own.variance, pooled), freedom: own.freedom + lent };
+}
+
 /** One interval's share of the heat's risk: any pair might be the one reported, at any look or when time ran out. */
-export function riskPerComparison(contenders: number, openEnded: boolean): number {
+function riskPerComparison(contenders: number, openEnded: boolean): number {
   const pairs = Math.max(1, (contenders * (contenders - 1)) / 2);
   return HEAT_RISK / pairs / (openEnded ? LOOKS.length + 1 : 1);
 }
@@ -80,12 +107,15 @@ export interface Standing extends Comparison {
 /** Contenders from fastest to slowest, each against the leader. `times` has a row a contender, a column a round. */
 export function rank(times: readonly (readonly number[])[], openEnded: boolean): Standing[] {
   const risk = riskPerComparison(times.length, openEnded);
+  const pairs = times.flatMap((own, index) => times.slice(0, index).map((other) => estimate(own, other)));
+  const heatVariance = median(pairs.map(({ variance }) => variance));
   const medians = times.map(median);
   const leader = medians.indexOf(Math.min(...medians));
   const against = (baseline: number): Standing[] =>
     times
       .map((own, index) => {
-        const comparison = compare(own, times[baseline] ?? [], risk);
+        if (index === baseline) return { ratio: 1, low: 1, high: 1, index, tied: true };
+        const comparison = interval(moderated(estimate(own, times[baseline] ?? []), heatVariance, times.length), risk);
         return { ...comparison, index, tied: comparison.low === null || comparison.low <= 1 };
       })
       .sort((a, b) => a.ratio - b.ratio);
