@@ -8,7 +8,7 @@ import { exactJsonRows } from "../../client/exact-json.ts";
 import { readTable } from "../../client/parquet/index.ts";
 import { batchFrom } from "../../sql/testing/tables.ts";
 import { AWKWARD } from "../take-home/testing/awkward.ts";
-import { button, linkTo, serveAsFiles, usePlayground, visit } from "../testing/playground.ts";
+import { button, linkTo, QUICK_PLAN, race, serveAsFiles, usePlayground, visit } from "../testing/playground.ts";
 import { expectUsable, openPanel } from "./testing/panel.ts";
 
 const playground = usePlayground();
@@ -83,6 +83,14 @@ test("cancel stops a query, even one that is stuck, and a large answer pages and
   await panel.root.getByText("Showing rows 999,981 to 1,000,000 of 1,000,001").waitFor();
   expect((await panel.cells()).at(-1)).toEqual(["999999", "row 999999", "1000"]);
   expect((await readTable(await saved(page, "Parquet"))).numRows).toBe(1_000_001);
+});
+
+test("a race cancels the query that would be timed along with it", async () => {
+  const page = await playground.open(QUICK_PLAN);
+  const panel = await openConsole(page);
+  await panel.start("SELECT sum(hash(i)) FROM range(1e15::BIGINT) r(i)");
+  await race(page);
+  expect(await (await openPanel(page, "SQL")).outcome()).toBe("Cancelled.");
 });
 
 test("markup, quotes and formulas stay text in the grid, the examples, errors and downloads", async () => {

@@ -119,7 +119,7 @@ function Schema({ name, table }: { name: string; table: OpenTable }): JSX.Elemen
     <>
       <details>
         <summary>
-          <code>t</code> is {name}: {rowsText(table.rows)} in DuckDB {table.engine.version}. Show its columns
+          <code>t</code> is {name}, in DuckDB {table.engine.version}. Show its columns
         </summary>
         <Grid columns={["column", "type"]} rows={rows} label="Columns of t" />
       </details>

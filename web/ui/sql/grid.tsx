@@ -97,19 +97,22 @@ function Pager({ noun, page }: { noun: string; page: Page }): JSX.Element {
       <span aria-live="polite">
         {total === 0 ? `No ${noun}` : `Showing ${noun} ${count(start + 1)} to ${count(end)} of ${count(total)}`}
       </span>
-      {total > size &&
-        moves.map(({ text, to, atEdge }) => (
-          // A disabled button would drop the keyboard's focus on reaching the last page.
-          <button
-            key={text}
-            type="button"
-            aria-label={`${text} ${noun}`}
-            aria-disabled={atEdge}
-            onClick={() => moveTo(to)}
-          >
-            {text}
-          </button>
-        ))}
+      {total > size && (
+        <div>
+          {moves.map(({ text, to, atEdge }) => (
+            // A disabled button would drop the keyboard's focus on reaching the last page.
+            <button
+              key={text}
+              type="button"
+              aria-label={`${text} ${noun}`}
+              aria-disabled={atEdge}
+              onClick={() => moveTo(to)}
+            >
+              {text}
+            </button>
+          ))}
+        </div>
+      )}
     </div>
   );
 }

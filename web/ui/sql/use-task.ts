@@ -1,5 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../attempt.ts";
+import { activity } from "../state/activity.ts";
 
 /** One piece of cancellable work at a time, and what to tell the user about it. */
 export interface Task {
@@ -19,6 +20,8 @@ export function useTask(): Task {
   const current = useRef<AbortController | undefined>(undefined);
   const cancel = (): void => current.current?.abort();
   useEffect(() => cancel, []);
+  // Work that went on during a race would be timed along with it.
+  useEffect(() => activity.subscribe((timing) => timing && cancel()), []);
 
   const start: Task["start"] = async (status, work) => {
     if (current.current) return;

@@ -50,22 +50,26 @@ function tableLine({ columns, info }: Recipe): string {
   return `table = pq.read_table("table.parquet")${projection}  # or any Arrow table`;
 }
 
-function ipcOptions({ codec }: Recipe): string {
-  if (codec === "zstd") return ', options=pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 3))';
-  return codec === "lz4" ? ', options=pa.ipc.IpcWriteOptions(compression="lz4")' : "";
+/** The line that defines `options`, and the argument that passes them. */
+function ipcOptions({ codec }: Recipe): { line?: string; argument: string } {
+  const compression = { zstd: 'pa.Codec("zstd", 3)', lz4: '"lz4"' }[codec as string];
+  if (!compression) return { argument: "" };
+  return { line: `options = pa.ipc.IpcWriteOptions(compression=${compression})`, argument: ", options=options" };
 }
 
 function flightServer(recipe: Recipe): Snippet {
+  const options = ipcOptions(recipe);
   const code = lines(
-    ipcOptions(recipe) ? "import pyarrow as pa" : undefined,
+    options.line && "import pyarrow as pa",
     "import pyarrow.flight as flight",
     "import pyarrow.parquet as pq",
     "",
     tableLine(recipe),
+    options.line,
     "",
     "class Server(flight.FlightServerBase):",
     "    def do_get(self, context, ticket):",
-    `        return flight.RecordBatchStream(table.to_reader(${recipe.batchRows})${ipcOptions(recipe)})`,
+    `        return flight.RecordBatchStream(table.to_reader(${recipe.batchRows})${options.argument})`,
     "",
     `Server("grpc://${FLIGHT_ADDRESS}").serve()`,
     "",
@@ -101,10 +105,12 @@ function encoderOf(recipe: Recipe): Encoder {
     return jsonEncoder(body, "application/x-ndjson");
   }
   const compression = { zstd: '"zstd", compression_level=3', lz4: '"lz4"', snappy: '"snappy"' }[codec as string];
+  const options = ipcOptions(recipe);
   const write =
     info.format === "arrow"
       ? lines(
-          `with pa.ipc.new_stream(sink, table.schema${ipcOptions(recipe)}) as writer:`,
+          options.line,
+          `with pa.ipc.new_stream(sink, table.schema${options.argument}) as writer:`,
           `    writer.write_table(table, max_chunksize=${batchRows})`,
         )
       : `pq.write_table(table, sink, row_group_size=${rowGroupRows}, compression=${compression ?? '"none"'})`;

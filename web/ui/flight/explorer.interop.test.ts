@@ -1,0 +1,37 @@
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, expect, test } from "vitest";
+import { closedAfterTest } from "../../../edge-proxy/testing/bridged.ts";
+import { parquetBytes } from "../../../fixtures/formats/parquet.ts";
+import { generateBatches } from "../../../fixtures/tables/generate.ts";
+import { startRoapi, startSail, startSqlite } from "../../../scripts/interop/peers.ts";
+import { startServe } from "../../../scripts/testing/command.ts";
+import { openPanel } from "../sql/testing/panel.ts";
+import { button, usePlayground } from "../testing/playground.ts";
+
+const playground = usePlayground();
+const folder = mkdtempSync(join(tmpdir(), "bowshot-explorer-"));
+const path = join(folder, "t.parquet");
+writeFileSync(path, await parquetBytes(generateBatches("events", 5000, 5000)));
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+test.for([
+  { name: "arrow-go's SQLite server", start: startSqlite, table: /intTable$/, rows: /^4 rows/ },
+  { name: "ROAPI", start: () => startRoapi(path), table: /\.t$/, rows: /^The first 1,000 rows/ },
+  { name: "Sail, which lists no tables", start: startSail },
+])("the explorer queries $name", { timeout: 900_000 }, async ({ start, table, rows }) => {
+  const peer = closedAfterTest(await start());
+  const served = closedAfterTest(await startServe(["--allow", `peer=${peer.url}`]));
+  const page = await playground.open(served.url);
+  const panel = await openPanel(page, "Flight SQL");
+  await button(page, "Connect").click();
+  if (table) {
+    await panel.root.getByRole("button", { name: table }).click();
+    expect(await panel.press("Run query")).toMatch(rows);
+  } else await panel.root.getByText("did not list its tables").waitFor();
+
+  await panel.run("SELECT 9007199254740993 AS n");
+  expect(await panel.cells()).toEqual([["n"], ["9007199254740993"]]);
+  expect(await panel.run("SELECT * FROM nowhere")).toContain("nowhere");
+});
