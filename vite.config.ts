@@ -8,6 +8,7 @@ const entry = resolve(import.meta.dirname, "web/entry");
 const target = "es2023";
 /** Bundling the workers takes most of the time, as it must, and needs no warning. */
 const checks = { bundlerTimings: false };
+const worker = { format: "es", rolldownOptions: { checks } } as const;
 
 /** The service worker keeps smaller files from the start, and these when they are first used. */
 function isLarge(folder: string, path: string): boolean {
@@ -39,7 +40,7 @@ function serviceWorker(): Plugin {
         experimental: {
           renderBuiltUrl: (path) => ({ runtime: `new URL(${JSON.stringify(path)}, self.location.href).href` }),
         },
-        worker: { format: "es" },
+        worker,
         build: {
           outDir,
           target,
@@ -69,6 +70,6 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     rolldownOptions: { checks },
   },
-  worker: { format: "es" },
+  worker,
   plugins: [serviceWorker()],
 });

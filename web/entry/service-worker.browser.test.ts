@@ -72,6 +72,16 @@ it("races on after the worker is stopped between trials, and after a forced relo
   expect(await outcomes(page, { contenders: ["arrow"] })).toEqual(["ok"]);
 });
 
+it("keeps DuckDB for use offline, once it has been used", async () => {
+  const { host, page } = await visit();
+  const plan = { contenders: ["arrow"], need: "sql" as const };
+  expect(await outcomes(page, plan)).toEqual(["ok"]);
+  await host.close();
+  await page.reload();
+  await page.waitForFunction(() => "bowshot" in globalThis);
+  expect(await outcomes(page, plan)).toEqual(["ok"]);
+});
+
 it("lets a new release take over, keeps the old tab whole, and then drops the old files", async () => {
   const { host, page: oldTab } = await visit();
   const takenOver = oldTab.evaluate(

@@ -32,7 +32,7 @@ export function isBuiltFile(url: string): boolean {
 /** Keeps the page and its scripts. The large WebAssembly modules are kept when they are first used. */
 export async function keepSmallFiles(): Promise<void> {
   await Promise.allSettled([
-    network(home, { cache: "no-cache" }).then((page) =>
+    network(`${home}index.html`, { cache: "no-cache" }).then((page) =>
       withCache(async (cache) => page.ok && cache.put(PAGE_KEY, page)),
     ),
     ...small.map(async (url) => (await builtFile(url)).saved),

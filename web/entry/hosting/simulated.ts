@@ -1,4 +1,5 @@
 import { createBridge } from "../../../edge-proxy/bridge.ts";
+import { pullStream } from "../../../edge-proxy/pull-stream.ts";
 import { withLinks } from "../../../edge-proxy/shape.ts";
 import type { Chunks } from "../../../fixtures/origin/encode.ts";
 import { BROWSER_CACHE_BYTES } from "../../../fixtures/origin/limits.ts";
@@ -48,15 +49,7 @@ function inflated(response: Response): Response {
 }
 
 async function* gzip(chunks: Chunks): Chunks {
-  const source = chunks[Symbol.asyncIterator]();
-  const plain = new ReadableStream<BufferSource>({
-    async pull(controller) {
-      const { done, value } = await source.next();
-      if (done) controller.close();
-      else controller.enqueue(value as Uint8Array<ArrayBuffer>);
-    },
-    cancel: async () => void (await source.return?.()),
-  });
+  const plain = pullStream(chunks, () => undefined) as ReadableStream<BufferSource>;
   const reader = plain.pipeThrough(new CompressionStream("gzip")).getReader();
   try {
     for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
