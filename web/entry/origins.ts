@@ -49,7 +49,7 @@ function takeControl(): Promise<void> {
     control = undefined;
     throw new Error(
       `This race needs a service worker to stand in for a server, but ${cause.message}. Open the page in an ordinary ` +
-        "window over HTTPS or on localhost, or run `npx bowshot bench`.",
+        "window over HTTPS or on localhost, or race with the `bowshot` command.",
       { cause },
     );
   });
