@@ -1,10 +1,9 @@
 import type { RecordBatch, Schema } from "apache-arrow";
 import { firstRows, makeBatch, type Projection, pick, project, schemaOf } from "./batch.ts";
+import { latin1 } from "./byte-reader.ts";
 import { cutShort, damaged, Fault, overLimit } from "./fault.ts";
-import { readFile } from "./ipc/file.ts";
 import { isStream, readStream } from "./ipc/stream.ts";
 import { MAX_HELD_BYTES } from "./limits.ts";
-import { latin1, notArrow } from "./not-arrow.ts";
 import type { Reading } from "./reading.ts";
 import { type Batches, type Input, openSource } from "./source.ts";
 import type { Source } from "./types.ts";
@@ -37,14 +36,16 @@ export async function* decodeSource(
   try {
     const head = await input.bytes.peek(HEAD_BYTES);
     const magic = latin1(head);
-    if (magic.startsWith("ARROW1")) return yield* readFile(input, reading);
+    // What a stream does not need is loaded on first use, to keep the entry point small.
+    if (magic.startsWith("ARROW1"))
+      return yield* (await reading.wait(import("./ipc/file.ts"))).readFile(input, reading);
     if (magic.startsWith("FEA1")) {
       const { readFeatherV1 } = await reading.wait(import("./ipc/feather-v1.ts"));
       return yield await readFeatherV1(input.bytes, reading);
     }
     if (isStream(head)) return yield* readStream(input.bytes, reading);
     const format = formats.find((candidate) => candidate.matches(head));
-    if (!format) throw notArrow(head);
+    if (!format) throw (await import("./not-arrow.ts")).notArrow(head);
     yield* format.read(input, reading);
   } finally {
     input.bytes.cancel();

@@ -143,6 +143,11 @@ export function bytesReader(bytes: Uint8Array, reading = new Reading("", {})): B
   return new ByteReader({ next: async () => once.pop(), cancel() {}, lasting: true }, reading);
 }
 
+/** A few bytes as one character each, for comparing with a magic. */
+export function latin1(bytes: Uint8Array): string {
+  return String.fromCharCode(...bytes);
+}
+
 function join(
   chunks: Uint8Array[],
   length = chunks.reduce((sum, chunk) => sum + chunk.length, 0),
@@ -154,9 +159,4 @@ function join(
     at += chunk.length;
   }
   return joined;
-}
-
-/** A few bytes as one character each, for comparing with a magic. */
-export function latin1(bytes: Uint8Array): string {
-  return String.fromCharCode(...bytes);
 }

@@ -3,15 +3,16 @@ import { type Collector, collectNow, growArray, nextCapacity } from "./collect.t
 import { uniqueNames } from "./names.ts";
 import type { Column, Columns, TypedColumn, ValueOptions } from "./types.ts";
 import { decoderFor } from "./values/decoder.ts";
-import { copyNumbers, type Decoder, hasNulls } from "./values/fill.ts";
+import { copyNumbers, type Decoder, hasNulls, type Style } from "./values/fill.ts";
+import { styleOf } from "./values/plain.ts";
 
 /** One contiguous array a column, from a table or a batch. */
 export function toColumns(source: Table | RecordBatch, options: ValueOptions = {}): Columns {
-  return collectNow((schema) => collectColumns(schema, options), source, options);
+  return collectNow((schema) => collectColumns(schema, styleOf(options)), source, options);
 }
 
-export function collectColumns(schema: Schema, options: ValueOptions): Collector<Columns> {
-  const decoders = schema.fields.map((field) => decoderFor(field, options.values ?? "exact"));
+export function collectColumns(schema: Schema, style: Style): Collector<Columns> {
+  const decoders = schema.fields.map((field) => decoderFor(field, style));
   let columns: Column[] = decoders.map(({ numbers }) => (numbers ? new numbers.ArrayType(0) : []));
   let capacity = 0;
   let needed = 0;

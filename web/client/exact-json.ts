@@ -7,10 +7,11 @@ import { collectRows } from "./rows.ts";
 import type { Row } from "./types.ts";
 import { decoderFor } from "./values/decoder.ts";
 import { type Decoder, plainValues } from "./values/fill.ts";
+import { jsonStyle } from "./values/json.ts";
 
 /** Rows whose values JSON carries without rounding: what `JSON.parse` gives for each of `exactJsonLines`. */
 export function exactJsonRows(source: Table | RecordBatch, limit?: number): Row[] {
-  return collectNow((schema) => collectRows(schema, { values: "json" }), source, { limit });
+  return collectNow((schema) => collectRows(schema, jsonStyle), source, { limit });
 }
 
 /** One line of exact JSON a row, each ending in a newline. */
@@ -26,7 +27,7 @@ export function* exactJsonChunks(batch: RecordBatch): Generator<string> {
     (name, index) => `${index ? "," : ""}${JSON.stringify(name)}:`,
   );
   try {
-    const decoders = fields.map((field) => decoderFor(field, "json"));
+    const decoders = fields.map(exactJsonDecoder);
     for (const [from, to] of pieces(batch)) {
       const columns = decoders.map((decoder, index) =>
         plainValues(decoder, batch.data.children[index] as Data, from, to),
@@ -46,5 +47,5 @@ export function* exactJsonChunks(batch: RecordBatch): Generator<string> {
 
 /** Reads one field's values in exact JSON. */
 export function exactJsonDecoder(field: Field): Decoder {
-  return decoderFor(field, "json");
+  return decoderFor(field, jsonStyle);
 }

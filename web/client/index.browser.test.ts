@@ -106,7 +106,7 @@ test("a worker takes headers, columns and a limit, reports progress, and passes 
   });
 });
 
-test.each(["address", "response"])("an abort ends a worker and its download, from an %s", async (kind) => {
+test.each(["address", "response"])("an abort ends a worker and its download, given the %s", async (kind) => {
   const cancelled = new Promise((resolve) => {
     onCancel = resolve;
   });
@@ -169,7 +169,12 @@ test("the entry point adds at most 15 kB, gzipped, to apache-arrow", async () =>
       write: false,
       target: "es2023",
       modulePreload: false,
-      rollupOptions: { input: "web/client/index.ts", external: "apache-arrow", preserveEntrySignatures: "strict" },
+      rollupOptions: {
+        input: "web/client/index.ts",
+        // The helper is Vite's own, which an app has once for all its dynamic imports.
+        external: ["apache-arrow", /preload-helper/],
+        preserveEntrySignatures: "allow-extension",
+      },
     },
   });
   const loaded = new Set(output.filter((chunk) => chunk.isEntry));

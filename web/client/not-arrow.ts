@@ -1,4 +1,7 @@
+import { latin1 } from "./byte-reader.ts";
 import { Fault } from "./fault.ts";
+
+export { latin1 };
 
 /** How the first bytes begin, read as Latin-1, and what to say about it. */
 const LOOKALIKES: [RegExp, string][] = [
@@ -30,10 +33,6 @@ const LOOKALIKES: [RegExp, string][] = [
   ],
   [/^[\s -\xff]*$/, "is text, such as CSV, not a format that this reader knows. Export it as Arrow or Parquet."],
 ];
-
-export function latin1(bytes: Uint8Array): string {
-  return String.fromCharCode(...bytes);
-}
 
 /** Says what something is that no format recognised. */
 export function notArrow(head: Uint8Array): Fault {

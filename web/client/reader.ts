@@ -7,6 +7,8 @@ import { Reading } from "./reading.ts";
 import { collectRows } from "./rows.ts";
 import { nameOf } from "./source.ts";
 import type { Columns, ReadOptions, Row, Source } from "./types.ts";
+import type { Style } from "./values/fill.ts";
+import { styleOf } from "./values/plain.ts";
 
 export type { Format };
 
@@ -64,7 +66,7 @@ export function createReaders(formats: readonly Format[], script: WorkerScript):
   }
 
   async function collect<T>(
-    start: (schema: Schema, options: ReadOptions) => Collector<T>,
+    start: (schema: Schema, style: Style) => Collector<T>,
     source: Source,
     options: ReadOptions = {},
   ): Promise<T> {
@@ -74,7 +76,7 @@ export function createReaders(formats: readonly Format[], script: WorkerScript):
     let collector: Collector<T> | undefined;
     try {
       for await (const batch of open(source, reading)) {
-        collector ??= start(batch.schema, options);
+        collector ??= start(batch.schema, styleOf(options));
         collector.reserve(reading.rows, expectedRows(reading));
         for (const [from, to] of pieces(batch)) {
           collector.add(batch, from, to);
@@ -82,7 +84,7 @@ export function createReaders(formats: readonly Format[], script: WorkerScript):
         }
         reading.report();
       }
-      const result = (collector ?? start(new Schema(), options)).finish();
+      const result = (collector ?? start(new Schema(), styleOf(options))).finish();
       reading.report();
       return result;
     } catch (error) {

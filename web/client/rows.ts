@@ -2,18 +2,19 @@ import type { RecordBatch, Schema, Table } from "apache-arrow";
 import { type Collector, collectNow, growArray, nextCapacity } from "./collect.ts";
 import type { Row, ValueOptions } from "./types.ts";
 import { decoderFor } from "./values/decoder.ts";
-import type { Mode } from "./values/fill.ts";
+import type { Style } from "./values/fill.ts";
 import { objectFiller } from "./values/objects.ts";
+import { styleOf } from "./values/plain.ts";
 
 /** Plain objects, one a row, from a table or a batch. */
 export function toRows(source: Table | RecordBatch, options: ValueOptions = {}): Row[] {
-  return collectNow((schema) => collectRows(schema, options), source, options);
+  return collectNow((schema) => collectRows(schema, styleOf(options)), source, options);
 }
 
-export function collectRows({ fields }: Schema, { values = "exact" }: { values?: Mode }): Collector<Row[]> {
+export function collectRows({ fields }: Schema, style: Style): Collector<Row[]> {
   const fill = objectFiller(
     fields,
-    fields.map((field) => decoderFor(field, values)),
+    fields.map((field) => decoderFor(field, style)),
   );
   let rows: Row[] = [];
   let capacity = 0;

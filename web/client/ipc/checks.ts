@@ -1,4 +1,4 @@
-import { type Data, type Union, UnionMode } from "apache-arrow";
+import type { Data } from "apache-arrow";
 import { damaged } from "../fault.ts";
 import { INLINE_BYTES } from "../values/bytes.ts";
 import { asInt32, bitAt, validityOf, wordsOf } from "../values/fill.ts";
@@ -41,12 +41,4 @@ export function checkViews(data: Data): number {
     total += length;
   }
   return total;
-}
-
-export function checkUnion({ type, length, typeIds, valueOffsets, children }: Data<Union>): void {
-  for (let row = 0; row < length; row++) {
-    const member = children[type.typeIdToChildIndex[typeIds[row] as number] as number];
-    const place = type.mode === UnionMode.Dense ? Number(valueOffsets[row]) : row;
-    if (!member || place < 0 || place >= member.length) throw damaged("a union's value points outside its members");
-  }
 }

@@ -1,5 +1,6 @@
 import {
   Data,
+  type DataType,
   type Dictionary,
   type FixedSizeList,
   type List,
@@ -13,16 +14,18 @@ import { damaged, Fault } from "../fault.ts";
 import type { TypedColumn } from "../types.ts";
 import { asInt32 } from "../values/fill.ts";
 import type { Body } from "./body.ts";
-import { checkIndices, checkOffsets, checkUnion, checkViews } from "./checks.ts";
-import { partsOf, swapped, swappedViews } from "./endian.ts";
-import { expandListViews, expandRuns } from "./expand.ts";
+import { checkIndices, checkOffsets, checkViews } from "./checks.ts";
+
 import type { Layout } from "./schema.ts";
 import { LARGE_LIST_VIEW, LIST_VIEW, RUN_END } from "./types.ts";
 
 export interface Context {
   body: Body;
   dictionaries: Map<number, Vector>;
-  bigEndian: boolean;
+  /** Loaded if the data is big-endian. */
+  endian?: typeof import("./endian.ts");
+  /** Loaded if it has runs, list views or unions. */
+  rare?: typeof import("./rare-layouts.ts");
   /** Before metadata version 5, unions and runs have a validity bitmap too. */
   isVersion4: boolean;
 }
@@ -50,7 +53,7 @@ export function skipColumn({ id, type, children }: Layout, context: Context): vo
 
 /** Takes a column's node and buffers, then its children's. Most types have a validity bitmap first. */
 export function readColumn({ id, type, children }: Layout, context: Context, wantedLength?: number): Data {
-  const { body, bigEndian } = context;
+  const { body, endian, rare } = context;
   const { length, nulls } = body.node();
   if (nulls > length || length < (wantedLength ?? 0)) throw damaged("a column has fewer values than it must");
 
@@ -58,9 +61,9 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
     if (buffer.length < bytes) throw damaged("a buffer is too short for its column");
     return buffer.subarray(0, bytes);
   };
-  const numbers = (Of: ArrayType, count: number, parts = [Of.BYTES_PER_ELEMENT]): TypedColumn => {
+  const numbers = (Of: ArrayType, count: number, of?: DataType): TypedColumn => {
     let bytes = take(count * Of.BYTES_PER_ELEMENT);
-    if (bigEndian) bytes = swapped(bytes, parts);
+    if (endian) bytes = endian.swapped(bytes, Of.BYTES_PER_ELEMENT, of);
     return new Of(bytes.buffer, bytes.byteOffset, count);
   };
   const offsets = (): TypedColumn => {
@@ -82,11 +85,11 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
     if (nulls) throw new Fault("has a union with nulls of its own, as before Arrow 1.0. Export it again.");
     body.skipBuffers(1);
   }
-  if (id === RUN_END) {
+  if (rare && id === RUN_END) {
     const [ends, values] = readChildren() as [Data, Data];
-    return cut(expandRuns(type, length, asInt32(ends.values), values, body));
+    return cut(rare.expandRuns(type, length, asInt32(ends.values), values, body));
   }
-  if (id === Type.Union) {
+  if (rare && id === Type.Union) {
     const ids = numbers(Int8Array, length);
     const places = (type as Union).mode === UnionMode.Dense ? numbers(Int32Array, length) : undefined;
     const data = new Data(
@@ -97,7 +100,7 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
       [places as Int32Array, undefined, undefined, ids],
       readChildren(places ? undefined : length),
     );
-    checkUnion(data as Data<Union>);
+    rare.checkUnion(data as Data<Union>);
     return cut(data);
   }
 
@@ -116,17 +119,17 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
     const views = take(length * 16);
     const variadicBuffers: Uint8Array[] = [];
     for (let left = body.variadicCount(); left > 0; left--) variadicBuffers.push(body.buffer());
-    data = Object.assign(make(undefined, bigEndian ? swappedViews(views) : views), { variadicBuffers });
+    data = Object.assign(make(undefined, endian?.swappedViews(views) ?? views), { variadicBuffers });
     const bytes = checkViews(data);
     body.expand(bytes / 8);
     body.countBytes(Math.max(0, bytes - data.byteLength));
   } else if (LISTS.includes(id)) {
     data = make(offsets(), undefined, readChildren());
     checkOffsets(data, (data.children[0] as Data).length);
-  } else if (id === LIST_VIEW || id === LARGE_LIST_VIEW) {
+  } else if (rare && (id === LIST_VIEW || id === LARGE_LIST_VIEW)) {
     const positions = (): Int32Array => asInt32(numbers(id === LIST_VIEW ? Int32Array : BigInt64Array, length));
     const views = { starts: positions(), sizes: positions(), nulls, validity };
-    data = expandListViews(type as List, views, readChildren()[0] as Data, body);
+    data = rare.expandListViews(type as List, views, readChildren()[0] as Data, body);
   } else if (id === Type.Struct || id === Type.FixedSizeList) {
     const each = id === Type.Struct ? 1 : (type as FixedSizeList).listSize;
     if (!each || !children.length) body.expand(length);
@@ -142,7 +145,7 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
   } else {
     const { stride } = make();
     if (!stride) body.expand(length);
-    data = make(undefined, numbers(type.ArrayType, length * stride, partsOf(type, type.ArrayType.BYTES_PER_ELEMENT)));
+    data = make(undefined, numbers(type.ArrayType, length * stride, type));
   }
   return cut(data);
 }

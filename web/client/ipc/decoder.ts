@@ -6,7 +6,7 @@ import type { Reading } from "../reading.ts";
 import { Body, type Expansion } from "./body.ts";
 import { loadCodec } from "./codecs.ts";
 import { type Context, readColumn, skipColumn } from "./column.ts";
-import { withDelta } from "./deltas.ts";
+
 import type { Flat } from "./flatbuffer.ts";
 import { type Message, readExactly } from "./message.ts";
 import { readSchema } from "./schema.ts";
@@ -20,9 +20,11 @@ export interface MessageDecoder {
   finish(): RecordBatch[];
 }
 
-export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecoder {
+export async function createDecoder(schemaTable: Flat, reading: Reading): Promise<MessageDecoder> {
   const wire = readSchema(schemaTable);
   const { schema, indices } = project(wire.schema, reading.options.columns);
+  const endian = wire.bigEndian ? await reading.wait(import("./endian.ts")) : undefined;
+  const rare = wire.hasRareLayouts ? await reading.wait(import("./rare-layouts.ts")) : undefined;
   const wanted = new Set(indices);
   const dictionaries = new Map<number, Vector>();
   let expansion: Expansion = { values: 0, bytes: 0 };
@@ -37,7 +39,7 @@ export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecod
     if (!reading.held) expansion = { values: 0, bytes: 0 };
     const index = { nodes: header.vector(1, 16), buffers: header.vector(2, 16), variadicCounts: header.vector(4, 8) };
     const body = new Body(index, await readExactly(bytes, message.bodyBytes, borrowed), expansion, decompress);
-    return { body, dictionaries, bigEndian: wire.bigEndian, isVersion4: message.version < MetadataVersion.V5 };
+    return { body, dictionaries, endian, rare, isVersion4: message.version < MetadataVersion.V5 };
   }
 
   /** DictionaryBatch: id, a batch of one column, whether it adds to the dictionary or replaces it. */
@@ -48,7 +50,8 @@ export function createDecoder(schemaTable: Flat, reading: Reading): MessageDecod
     if (!layout || !header) throw damaged("it has a dictionary that no column uses");
     const entries = readColumn(layout, await open(message, header, bytes, false), rowsOf(header));
     const earlier = message.header.byte(2) ? dictionaries.get(id) : undefined;
-    dictionaries.set(id, earlier ? withDelta(earlier, entries) : new Vector([entries]));
+    const grown = earlier && (await reading.wait(import("./deltas.ts"))).withDelta(earlier, entries);
+    dictionaries.set(id, grown ?? new Vector([entries]));
   }
 
   async function readBatch(message: Message, bytes: ByteReader): Promise<RecordBatch> {

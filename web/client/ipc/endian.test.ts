@@ -1,6 +1,6 @@
 import { Decimal, Int16, IntervalMonthDayNano } from "apache-arrow";
 import { expect, test } from "vitest";
-import { partsOf, swapped, swappedViews } from "./endian.ts";
+import { swapped, swappedViews } from "./endian.ts";
 
 const ascending = Uint8Array.from({ length: 16 }, (_, index) => index);
 
@@ -9,7 +9,7 @@ test.each([
   [new Decimal(0, 38, 128), [15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]],
   [new IntervalMonthDayNano(), [3, 2, 1, 0, 7, 6, 5, 4, 15, 14, 13, 12, 11, 10, 9, 8]],
 ])("each number of a big-endian %s is reversed, in a copy", (type, expected) => {
-  expect([...swapped(ascending, partsOf(type, type.ArrayType.BYTES_PER_ELEMENT))]).toEqual(expected);
+  expect([...swapped(ascending, type.ArrayType.BYTES_PER_ELEMENT, type)]).toEqual(expected);
   expect(ascending[0]).toBe(0);
 });
 

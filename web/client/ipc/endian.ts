@@ -3,13 +3,14 @@ import { INLINE_BYTES } from "../values/bytes.ts";
 import { viewOf } from "./flatbuffer.ts";
 
 /** The widths of the numbers that make up one value of a fixed-width type. */
-export function partsOf(type: DataType, elementBytes: number): number[] {
+function partsOf(type: DataType | undefined, elementBytes: number): number[] {
   if (DataType.isDecimal(type)) return [type.bitWidth / 8];
   return DataType.isInterval(type) && type.unit === IntervalUnit.MONTH_DAY_NANO ? [4, 4, 8] : [elementBytes];
 }
 
 /** A little-endian copy of big-endian values. */
-export function swapped(bytes: Uint8Array, parts: number[]): Uint8Array {
+export function swapped(bytes: Uint8Array, elementBytes: number, type?: DataType): Uint8Array {
+  const parts = partsOf(type, elementBytes);
   const copy = bytes.slice();
   for (let at = 0; at < copy.length; ) {
     for (const width of parts) {

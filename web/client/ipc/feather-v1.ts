@@ -20,11 +20,11 @@ import {
   Vector,
 } from "apache-arrow";
 import { makeBatch, pick, project } from "../batch.ts";
-import type { ByteReader } from "../byte-reader.ts";
+import { type ByteReader, latin1 } from "../byte-reader.ts";
 import { cutShort, damaged, Fault, overLimit } from "../fault.ts";
 import { MAX_COLUMNS, MAX_METADATA_BYTES } from "../limits.ts";
 import { uniqueNames } from "../names.ts";
-import { latin1 } from "../not-arrow.ts";
+
 import type { Reading } from "../reading.ts";
 import { Body } from "./body.ts";
 import { readColumn } from "./column.ts";
@@ -74,11 +74,7 @@ export async function readFeatherV1(bytes: ByteReader, reading: Reading): Promis
   const body = bodyOf(arrays, file);
   const dictionaries = new Map<number, Vector>();
   const read = (type: DataType, length?: number): Data =>
-    readColumn(
-      { id: type.typeId, type, children: [] },
-      { body, dictionaries, bigEndian: false, isVersion4: false },
-      length,
-    );
+    readColumn({ id: type.typeId, type, children: [] }, { body, dictionaries, isVersion4: false }, length);
   const data = pick(fields, indices).map(({ type }) => {
     if (type instanceof Dictionary) dictionaries.set(type.id, new Vector([read(type.dictionary)]));
     return read(type, rows);

@@ -1,8 +1,8 @@
 import { MessageHeader, type RecordBatch } from "apache-arrow";
-import { bytesReader } from "../byte-reader.ts";
+import { bytesReader, latin1 } from "../byte-reader.ts";
 import { cutShort, damaged, overLimit } from "../fault.ts";
 import { MAX_METADATA_BYTES } from "../limits.ts";
-import { latin1 } from "../not-arrow.ts";
+
 import type { Reading } from "../reading.ts";
 import type { Input } from "../source.ts";
 import { createDecoder, type MessageDecoder } from "./decoder.ts";
@@ -61,7 +61,7 @@ export async function* readFile(input: Input, reading: Reading): AsyncGenerator<
   const footer = await readFooter(remainder, start);
   const schema = footer.table(1);
   if (!schema) throw damaged("its footer has no schema");
-  decoder ??= createDecoder(schema, reading);
+  decoder ??= await createDecoder(schema, reading);
   const batches = blocksOf(footer, 3);
   if (seen.some((offset, index) => batches[index]?.[0] !== offset))
     throw damaged("its footer and its batches disagree");

@@ -1,4 +1,4 @@
-import { MessageHeader, MetadataVersion } from "apache-arrow";
+import { type MessageHeader, MetadataVersion } from "apache-arrow";
 import type { ByteReader } from "../byte-reader.ts";
 import { cutShort, damaged, Fault, overLimit } from "../fault.ts";
 import { MAX_MESSAGE_BYTES, MAX_METADATA_BYTES } from "../limits.ts";
@@ -44,8 +44,7 @@ export async function readMessage(bytes: ByteReader): Promise<Message | undefine
   if (version < MetadataVersion.V4 || version > MetadataVersion.V5) {
     throw new Fault(`has Arrow metadata of version ${version + 1}, and only 4 and 5 can be read. Export it again.`);
   }
-  if (kind === MessageHeader.Tensor || kind === MessageHeader.SparseTensor)
-    throw new Fault("holds an Arrow tensor, not a table.");
+
   if (bodyBytes > MAX_MESSAGE_BYTES) throw overLimit(MAX_MESSAGE_BYTES, "bytes in one message", SMALLER_BATCHES);
   return { kind, header, version, bodyBytes };
 }

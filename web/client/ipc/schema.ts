@@ -18,6 +18,8 @@ export interface WireSchema {
   /** The values of each dictionary, by its id. */
   dictionaries: Map<number, Layout>;
   bigEndian: boolean;
+  /** Whether any column is run-end encoded, a list view or a union. */
+  hasRareLayouts: boolean;
 }
 
 /** Ids for the dictionaries that stand in for run-end and list-view columns, clear of those that writers use. */
@@ -28,7 +30,7 @@ export function readSchema(table: Flat): WireSchema {
   const dictionaries = new Map<number, Layout>();
   let fieldCount = 0;
   let textLength = 0;
-  let ownIds = 0;
+  let rareLayouts = 0;
 
   // Tables may share children and strings, so a small message can describe a huge schema.
   function counted(text: string): string {
@@ -61,9 +63,11 @@ export function readSchema(table: Flat): WireSchema {
 
   function readLayout(field: Flat, depth: number): Layout {
     const id = field.byte(2);
-    const ownId = FIRST_OWN_ID + ownIds++;
+
     const { fields, layouts } = readFields(field, 5, depth + 1);
-    const type = standIn(id, fields, ownId) ?? readType(id, field.table(3), fields);
+    const substitute = standIn(id, fields, FIRST_OWN_ID + rareLayouts);
+    if (substitute || id === Type.Union) rareLayouts++;
+    const type = substitute ?? readType(id, field.table(3), fields);
     if (id === Type.Timestamp) counted(String(type));
     if (fields.length && !type.children && id !== RUN_END) throw damaged("a column of a flat type has children");
     const encoding = field.table(4);
@@ -92,6 +96,7 @@ export function readSchema(table: Flat): WireSchema {
     columns: layouts,
     dictionaries,
     bigEndian: table.short(0) === 1,
+    hasRareLayouts: rareLayouts > 0,
   };
 }
 

@@ -22,7 +22,7 @@ export function isStream(head: Uint8Array): boolean {
 export async function startDecoder(bytes: ByteReader, reading: Reading): Promise<MessageDecoder | undefined> {
   const message = await readMessage(bytes);
   if (!message) return undefined;
-  if (message.kind !== MessageHeader.Schema) throw damaged("it does not begin with a schema");
+  if (message.kind !== MessageHeader.Schema) throw damaged("it does not begin with a table's schema");
   await readExactly(bytes, message.bodyBytes, true);
   return createDecoder(message.header, reading);
 }

@@ -101,7 +101,7 @@ export function readType(id: number, table: Flat | undefined, children: Field[])
     case Type.Union: {
       const ids = table.vector(1, 4);
       if (ids.byteLength && ids.byteLength !== children.length * 4)
-        throw damaged("a union has more or fewer ids than members");
+        throw damaged("a union lacks an id for each member");
       const idOf = (_: Field, index: number): number => (ids.byteLength ? ids.getInt32(index * 4, true) : index);
       return new Union(unit(0, 0, 1), children.map(idOf), children);
     }

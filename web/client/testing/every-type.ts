@@ -1,5 +1,4 @@
-import type { Mode } from "../values/fill.ts";
-
+type Mode = "exact" | "plain" | "json";
 type Pair = [first: unknown, last: unknown];
 interface Case {
   exact: Pair;

@@ -1,5 +1,5 @@
 import { type Data, Type } from "apache-arrow";
-import { bitAt, type Decoder, type Mode, mapped, offsetsOf, validityOf, withNulls } from "./fill.ts";
+import { bitAt, type Decoder, mapped, offsetsOf, validityOf, withNulls } from "./fill.ts";
 
 /** The values of a range of rows, end to end. Value `n` is from `offsets[n]` up to `offsets[n + 1]`. */
 export interface Packed {
@@ -41,7 +41,7 @@ function packViews(data: Data, from: number, to: number): Packed {
   return { bytes, offsets };
 }
 
-const binary: Decoder = {
+export const binaries: Decoder = {
   fill: withNulls((data, from, to, out, at) => {
     const { bytes, offsets } = packed(data, from, to);
     const base = offsets[0] as number;
@@ -53,18 +53,8 @@ const binary: Decoder = {
   }),
 };
 
-export function binaries(mode: Mode): Decoder {
-  return mode === "json" ? mapped(binary, base64) : binary;
-}
-
-export const uuids: Decoder = mapped(binary, (bytes: Uint8Array) =>
+export const uuids: Decoder = mapped(binaries, (bytes: Uint8Array) =>
   Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0"))
     .join("")
     .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-"),
 );
-
-function base64(bytes: Uint8Array): string {
-  let text = "";
-  for (let at = 0; at < bytes.length; at += 4096) text += String.fromCharCode(...bytes.subarray(at, at + 4096));
-  return btoa(text);
-}

@@ -1,5 +1,5 @@
-import type { Data, Decimal } from "apache-arrow";
-import { type Decoder, type Mode, typed, withNulls, wordsOf } from "./fill.ts";
+import type { Decimal } from "apache-arrow";
+import { type Decoder, typed, withNulls, wordsOf } from "./fill.ts";
 
 /** The largest scale at which a power of ten, and so a remainder, is an exact integer in a double. */
 const EXACT_SCALE = 15;
@@ -10,25 +10,31 @@ const fractionTables: string[][] = [];
 const SMALL = 10_000;
 const smallTables: (string | null)[][] = [];
 
-/** A decimal is a two's complement integer of 1, 2, 4 or 8 little-endian words, divided by ten to its scale. */
-export function decimals({ scale }: Decimal, mode: Mode): Decoder {
-  const quick = scale >= 0 && scale <= EXACT_SCALE;
-  const unit = Number(`1e${scale}`);
-  const slowText = (words: Int32Array, row: number, width: number): string =>
-    decimalText(bigAt(words, row * width, width), scale);
+// A decimal is a two's complement integer of 1, 2, 4 or 8 little-endian words, divided by ten to its scale.
 
-  function numbers(data: Data, from: number, to: number): Float64Array {
-    const words = wordsOf(data.values);
-    const width = data.stride;
+/** The nearest doubles. */
+export function roundedDecimals({ scale }: Decimal): Decoder {
+  const unit = unitOf(scale);
+  return typed(Float64Array, ({ values, stride }, from, to) => {
+    const words = wordsOf(values);
     const out = new Float64Array(to - from);
     for (let row = from; row < to; row++) {
-      const small = quick ? smallAt(words, row * width, width) : Number.NaN;
-      out[row - from] = Number.isNaN(small) ? Number(slowText(words, row, width)) : small / unit;
+      const small = unit ? smallAt(words, row * stride, stride) : Number.NaN;
+      out[row - from] = Number.isNaN(small) ? Number(slowText(words, row * stride, stride, scale)) : small / unit;
     }
     return out;
-  }
-  if (mode === "plain") return typed(Float64Array, numbers);
+  });
+}
 
+/** Ten to the scale, or 0 where doubles cannot divide by that exactly. */
+function unitOf(scale: number): number {
+  return scale >= 0 && scale <= EXACT_SCALE ? Number(`1e${scale}`) : 0;
+}
+
+/** Text with exactly the scale's digits. */
+export function decimals({ scale }: Decimal): Decoder {
+  const unit = unitOf(scale);
+  const quick = unit > 0;
   return {
     fill: withNulls((data, from, to, out, at) => {
       const words = wordsOf(data.values);
@@ -41,7 +47,9 @@ export function decimals({ scale }: Decimal, mode: Mode): Decoder {
           known[small | 0] ??= quickText(small, scale, unit, fractions);
           out[at++] = known[small | 0];
         } else {
-          out[at++] = Number.isNaN(small) ? slowText(words, row, width) : quickText(small, scale, unit, fractions);
+          out[at++] = Number.isNaN(small)
+            ? slowText(words, row * width, width, scale)
+            : quickText(small, scale, unit, fractions);
         }
       }
     }),
@@ -73,13 +81,9 @@ function smallTable(scale: number): (string | null)[] {
   return smallTables[scale];
 }
 
-function bigAt(words: Int32Array, at: number, width: number): bigint {
+function slowText(words: Int32Array, at: number, width: number, scale: number): string {
   let value = BigInt(words[at + width - 1] as number);
   for (let word = width - 2; word >= 0; word--) value = (value << 32n) | BigInt((words[at + word] as number) >>> 0);
-  return value;
-}
-
-function decimalText(value: bigint, scale: number): string {
   if (scale <= 0) return value ? value + "0".repeat(-scale) : "0";
   const digits = String(value < 0n ? -value : value).padStart(scale + 1, "0");
   return `${value < 0n ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;

@@ -1,43 +1,72 @@
-import { DataType, type Field } from "apache-arrow";
+import {
+  DataType,
+  type Date_,
+  type Decimal,
+  type Field,
+  type FixedSizeBinary,
+  type Float,
+  type Int,
+  type Interval,
+  type Time,
+  Type,
+} from "apache-arrow";
 import { Fault } from "../fault.ts";
 import { binaries, uuids } from "./bytes.ts";
 import { decimals } from "./decimals.ts";
 import { dictionaries } from "./dictionaries.ts";
-import { type Decoder, type Mode, withNulls } from "./fill.ts";
+import { type Decoder, type Style, withNulls } from "./fill.ts";
 import { lists, pairs, unions } from "./nested.ts";
-import { bigIntegers, booleans, floats, integers } from "./numbers.ts";
+import { booleans, floats, integers } from "./numbers.ts";
 import { objectFiller } from "./objects.ts";
 import { strings } from "./strings.ts";
-import { counts, dates, intervals, times, timestamps } from "./temporal.ts";
+import { counts, dates, intervals, times } from "./temporal.ts";
 
 /** Reads a field's values out of its buffers. apache-arrow's own getters round timestamps and garble decimals. */
-export function decoderFor(field: Field, mode: Mode, type: DataType = field.type): Decoder {
-  const childrenOf = (parent: DataType): Decoder[] => parent.children.map((child) => decoderFor(child, mode));
-  if (DataType.isInt(type)) return integers(type, mode);
-  if (DataType.isFloat(type)) return floats(type, mode);
-  if (DataType.isUtf8(type) || DataType.isLargeUtf8(type) || DataType.isUtf8View(type)) return strings(field.name);
-  if (DataType.isBool(type)) return booleans;
-  if (DataType.isDecimal(type)) return decimals(type, mode);
-  if (DataType.isDate(type)) return dates(type, mode);
-  if (DataType.isTime(type)) return times(type, mode);
-  if (DataType.isTimestamp(type)) return timestamps(type, mode);
-  if (DataType.isDuration(type)) return bigIntegers(counts, mode);
-  if (DataType.isInterval(type)) return intervals(type, mode);
-  if (DataType.isBinary(type) || DataType.isLargeBinary(type) || DataType.isBinaryView(type)) return binaries(mode);
-  if (DataType.isFixedSizeBinary(type)) {
-    return type.byteWidth === 16 && field.metadata.get("ARROW:extension:name") === "arrow.uuid"
-      ? uuids
-      : binaries(mode);
-  }
-  if (DataType.isDictionary(type)) return dictionaries(decoderFor(field, mode, type.dictionary), mode);
-  if (DataType.isList(type) || DataType.isLargeList(type) || DataType.isFixedSizeList(type)) {
-    return lists(decoderFor(type.valueField, mode));
-  }
+export function decoderFor(field: Field, style: Style, type: DataType = field.type): Decoder {
+  const childrenOf = (parent: DataType): Decoder[] => parent.children.map((child) => decoderFor(child, style));
+  if (DataType.isDictionary(type)) return dictionaries(decoderFor(field, style, type.dictionary), style);
   if (DataType.isMap(type)) return lists(pairs(childrenOf(type.childType)));
   if (DataType.isStruct(type)) return { fill: withNulls(objectFiller(type.children, childrenOf(type))) };
   if (DataType.isUnion(type)) return unions(type, childrenOf(type));
-  if (DataType.isNull(type)) return { fill: (_, from, to, out, at) => out.fill(null, at, at + to - from) };
-  throw new Fault(
-    `has a column ${JSON.stringify(field.name)} of the unknown type ${type}. Leave it out with \`columns\`.`,
-  );
+  // What is left with children is a list: plain, large or of fixed size.
+  if (type.children) return lists(childrenOf(type)[0] as Decoder);
+  return style(type, flatDecoder(field, type));
+}
+
+function flatDecoder({ name, metadata }: Field, type: DataType): Decoder {
+  switch (type.typeId) {
+    case Type.Null:
+      return { fill: (_, from, to, out, at) => out.fill(null, at, at + to - from) };
+    case Type.Bool:
+      return booleans;
+    case Type.Int:
+      return integers(type as Int);
+    case Type.Float:
+      return floats(type as Float);
+    case Type.Decimal:
+      return decimals(type as Decimal);
+    case Type.Date:
+      return dates(type as Date_);
+    case Type.Time:
+      return times(type as Time);
+    case Type.Timestamp:
+    case Type.Duration:
+      return counts;
+    case Type.Interval:
+      return intervals(type as Interval);
+    case Type.Utf8:
+    case Type.LargeUtf8:
+    case Type.Utf8View:
+      return strings(name);
+    case Type.Binary:
+    case Type.LargeBinary:
+    case Type.BinaryView:
+      return binaries;
+    case Type.FixedSizeBinary:
+      return (type as FixedSizeBinary).byteWidth === 16 && metadata.get("ARROW:extension:name") === "arrow.uuid"
+        ? uuids
+        : binaries;
+    default:
+      throw new Fault(`has a column ${JSON.stringify(name)} of the unknown type ${type}.`);
+  }
 }

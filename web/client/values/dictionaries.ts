@@ -1,6 +1,6 @@
 import type { Data } from "apache-arrow";
 import type { TypedColumn } from "../types.ts";
-import { asInt32, checkArrayLength, type Decoder, type Mode, withNulls } from "./fill.ts";
+import { asInt32, checkArrayLength, type Decoder, type Style, withNulls } from "./fill.ts";
 import { stored } from "./numbers.ts";
 
 interface Decoded {
@@ -9,18 +9,17 @@ interface Decoded {
 }
 
 /** By a dictionary's first chunk, so that batches converted one by one decode their dictionary once. */
-const decoded: Record<Mode, WeakMap<Data, Decoded>> = {
-  exact: new WeakMap(),
-  plain: new WeakMap(),
-  json: new WeakMap(),
-};
+const decoded = new Map<Style, WeakMap<Data, Decoded>>();
 
-export function dictionaries(entry: Decoder, mode: Mode): Decoder {
+export function dictionaries(entry: Decoder, style: Style): Decoder {
+  const cache = decoded.get(style) ?? new WeakMap<Data, Decoded>();
+  decoded.set(style, cache);
+
   /** Decodes only the chunks that a delta added. */
   function entriesOf(data: Data): unknown[] {
     const chunks = data.dictionary?.data ?? [];
     if (!chunks[0]) return [];
-    const known = decoded[mode].get(chunks[0]) ?? { chunks: [], values: [] };
+    const known = cache.get(chunks[0]) ?? { chunks: [], values: [] };
     if (known.chunks === chunks) return known.values;
     checkArrayLength(data.dictionary?.length ?? 0);
     let length = 0;
@@ -36,7 +35,7 @@ export function dictionaries(entry: Decoder, mode: Mode): Decoder {
       length += chunk.length;
     }
     known.chunks = chunks;
-    decoded[mode].set(chunks[0], known);
+    cache.set(chunks[0], known);
     return known.values;
   }
 

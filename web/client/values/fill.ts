@@ -1,10 +1,10 @@
-import type { Data } from "apache-arrow";
+import type { Data, DataType } from "apache-arrow";
 import { overLimit } from "../fault.ts";
 import { MAX_ARRAY_ROWS } from "../limits.ts";
 import type { TypedColumn } from "../types.ts";
 
-/** `"json"` gives what exact JSON prints. */
-export type Mode = "exact" | "plain" | "json";
+/** How the values of a flat type are shown: gives a decoder in place of the exact one. */
+export type Style = (type: DataType, exact: Decoder) => Decoder;
 
 /** Writes the values of rows `from` up to `to` into `out`, starting at `at`. */
 export type Fill = (data: Data, from: number, to: number, out: unknown[], at: number) => void;

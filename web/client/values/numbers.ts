@@ -1,6 +1,6 @@
 import { type Data, type Float, type Int, Precision } from "apache-arrow";
 import type { TypedColumn } from "../types.ts";
-import { bitAt, type Decoder, type Mode, mapped, type Numbers, typed, withNulls, wordsOf } from "./fill.ts";
+import { bitAt, type Decoder, type Numbers, typed, withNulls, wordsOf } from "./fill.ts";
 
 export function stored(data: Data, from: number, to: number): TypedColumn {
   return data.values.subarray(from, to);
@@ -12,15 +12,8 @@ export const booleans: Decoder = {
   }),
 };
 
-export function integers(type: Int, mode: Mode): Decoder {
-  const ArrayType = type.ArrayType as Numbers["ArrayType"];
-  return type.bitWidth === 64 ? bigIntegers(typed(ArrayType, stored), mode) : typed(ArrayType, stored);
-}
-
-/** A count of 64 bits: a bigint, a rounded number or a string, by the mode. */
-export function bigIntegers(exact: Decoder, mode: Mode): Decoder {
-  if (mode === "plain") return typed(Float64Array, doubles);
-  return mode === "json" ? mapped(exact, String) : exact;
+export function integers(type: Int): Decoder {
+  return typed(type.ArrayType as Numbers["ArrayType"], stored);
 }
 
 /** Integers as the nearest doubles, without a bigint in between. */
@@ -37,14 +30,9 @@ export function doubles(data: Data, from: number, to: number): Float64Array {
   return out;
 }
 
-export function floats(type: Float, mode: Mode): Decoder {
-  const decoder =
-    type.precision === Precision.HALF
-      ? typed(Float32Array, (data, from, to) => Float32Array.from(stored(data, from, to) as Uint16Array, widenHalf))
-      : typed(type.ArrayType as Numbers["ArrayType"], stored);
-  return mode === "json"
-    ? mapped(decoder, (value: number) => (Number.isFinite(value) ? value : String(value)))
-    : decoder;
+export function floats(type: Float): Decoder {
+  if (type.precision !== Precision.HALF) return typed(type.ArrayType as Numbers["ArrayType"], stored);
+  return typed(Float32Array, (data, from, to) => Float32Array.from(stored(data, from, to) as Uint16Array, widenHalf));
 }
 
 /** A half is 1 bit of sign, 5 of exponent and 10 of fraction. */

@@ -41,7 +41,8 @@ export async function* decodeInWorker(
   let bytes: ByteReader | undefined;
   // Feeding overlaps with waiting for the worker, so it has a clock and a count of its own.
   const feeding = new Reading(reading.name, reading.options);
-  if (source instanceof Blob) {
+  // Node, which has no `Worker`, cannot hand a file's Blob to another thread.
+  if (source instanceof Blob && "Worker" in globalThis) {
     job.source = source;
   } else if (isAddress(source) && !ownFetch) {
     // A Request resolves a relative address as this thread's fetch would.

@@ -1,4 +1,4 @@
-import { Data, type DataType, type List, Vector } from "apache-arrow";
+import { Data, type DataType, type List, type Union, UnionMode, Vector } from "apache-arrow";
 import { damaged } from "../fault.ts";
 import { bitAt } from "../values/fill.ts";
 import type { Body } from "./body.ts";
@@ -52,4 +52,12 @@ export function expandListViews(
     [offsets, undefined, validity],
     [picked(type.valueType, indices, items)],
   );
+}
+
+export function checkUnion({ type, length, typeIds, valueOffsets, children }: Data<Union>): void {
+  for (let row = 0; row < length; row++) {
+    const member = children[type.typeIdToChildIndex[typeIds[row] as number] as number];
+    const place = type.mode === UnionMode.Dense ? Number(valueOffsets[row]) : row;
+    if (!member || place < 0 || place >= member.length) throw damaged("a union's value points outside its members");
+  }
 }
