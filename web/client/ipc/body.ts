@@ -27,7 +27,7 @@ export interface BodyIndex {
 export class Body {
   #bytes: Uint8Array;
   #decompress: Decompress | undefined;
-  #nodes: () => number;
+  #nodes: (least?: number) => number;
   #buffers: () => number;
   #decodedBytes = 0;
   #unclaimed: number;
@@ -49,8 +49,9 @@ export class Body {
     expansion.bytes += size;
   }
 
+  /** `nulls` is -1 where the writer did not count them. */
   node(): { length: number; nulls: number } {
-    return { length: this.#nodes(), nulls: this.#nodes() };
+    return { length: this.#nodes(), nulls: this.#nodes(-1) };
   }
 
   skipBuffers(count: number): void {
@@ -109,13 +110,13 @@ function declaredSize(buffers: DataView, bytes: Uint8Array): number {
 }
 
 /** Reads a vector of 64-bit counts, one a call. */
-function counts(view: DataView): () => number {
+function counts(view: DataView): (least?: number) => number {
   let at = 0;
-  return () => {
+  return (least = 0) => {
     if (at >= view.byteLength) throw damaged("a batch has fewer buffers than its schema needs");
     const count = longAt(view, at);
     at += 8;
-    if (count < 0) throw damaged("a batch has a negative length");
+    if (count < least) throw damaged("a batch has a negative length");
     return count;
   };
 }

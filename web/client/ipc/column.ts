@@ -55,7 +55,7 @@ export function skipColumn({ id, type, children }: Layout, context: Context): vo
 export function readColumn({ id, type, children }: Layout, context: Context, wantedLength?: number): Data {
   const { body, endian, rare } = context;
   const { length, nulls } = body.node();
-  if (nulls > length || length < (wantedLength ?? 0)) throw damaged("a column has fewer values than it must");
+  if (length < (wantedLength ?? 0)) throw damaged("a column has fewer values than it must");
 
   const take = (bytes: number, buffer = body.buffer()): Uint8Array => {
     if (buffer.length < bytes) throw damaged("a buffer is too short for its column");
@@ -82,7 +82,7 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
     return cut(new Data(type, 0, length, length));
   }
   if (context.isVersion4 && (id === Type.Union || id === RUN_END)) {
-    if (nulls) throw new Fault("has a union with nulls of its own, as before Arrow 1.0. Export it again.");
+    if (nulls > 0) throw new Fault("has a union with nulls of its own, as before Arrow 1.0. Export it again.");
     body.skipBuffers(1);
   }
   if (rare && id === RUN_END) {
@@ -105,7 +105,8 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
   }
 
   if (!nulls) body.skipBuffers(1);
-  const validity = nulls ? take(Math.ceil(length / 8)) : undefined;
+  const bitmap = nulls ? body.buffer() : undefined;
+  const validity = nulls > 0 || bitmap?.length ? take(Math.ceil(length / 8), bitmap) : undefined;
   const make = (offsets?: TypedColumn, values?: TypedColumn, children?: Data[]): Data =>
     new Data(type, 0, length, nulls, [offsets as Int32Array, values, validity ?? new Uint8Array(0)], children);
   let data: Data;
@@ -137,9 +138,9 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
   } else if (id === Type.Dictionary) {
     const { indices, dictionary, id: dictionaryId } = type as Dictionary;
     const entries = context.dictionaries.get(dictionaryId);
-    // A column of nothing but nulls may come before its dictionary.
-    if (!entries && nulls < length) throw damaged("a batch comes before its dictionary");
     data = make(undefined, numbers(indices.ArrayType, length));
+    // A column of nothing but nulls may come before its dictionary.
+    if (!entries && data.nullCount < length) throw damaged("a batch comes before its dictionary");
     data.dictionary = entries ?? new Vector([emptyData(dictionary)]);
     checkIndices(data, data.dictionary.length);
   } else {

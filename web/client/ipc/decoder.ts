@@ -9,7 +9,7 @@ import { type Context, readColumn, skipColumn } from "./column.ts";
 
 import type { Flat } from "./flatbuffer.ts";
 import { type Message, readExactly } from "./message.ts";
-import { readSchema } from "./schema.ts";
+import { type Layout, readSchema } from "./schema.ts";
 
 /** Turns the messages that follow a schema into batches, and keeps the dictionaries that they need. */
 export interface MessageDecoder {
@@ -48,7 +48,7 @@ export async function createDecoder(schemaTable: Flat, reading: Reading): Promis
     const layout = wire.dictionaries.get(id);
     const header = message.header.table(1);
     if (!layout || !header) throw damaged("it has a dictionary that no column uses");
-    const entries = readColumn(layout, await open(message, header, bytes, false), rowsOf(header));
+    const entries = wholeColumn(layout, await open(message, header, bytes, false), rowsOf(header));
     const earlier = message.header.byte(2) ? dictionaries.get(id) : undefined;
     const grown = earlier && (await reading.wait(import("./deltas.ts"))).withDelta(earlier, entries);
     dictionaries.set(id, grown ?? new Vector([entries]));
@@ -60,7 +60,7 @@ export async function createDecoder(schemaTable: Flat, reading: Reading): Promis
     if (!wanted.size) context.body.expand(rows);
     const columns: Data[] = [];
     for (const [index, layout] of wire.columns.entries()) {
-      if (wanted.has(index)) columns[index] = readColumn(layout, context, rows);
+      if (wanted.has(index)) columns[index] = wholeColumn(layout, context, rows);
       else skipColumn(layout, context);
       if (message.header.table(3)) await reading.breathe();
     }
@@ -80,6 +80,12 @@ export async function createDecoder(schemaTable: Flat, reading: Reading): Promis
     hasAllDictionaries: () => dictionaries.size === wire.dictionaries.size,
     finish: () => (batches ? [] : [emptyBatch(schema)]),
   };
+}
+
+function wholeColumn(layout: Layout, context: Context, rows: number): Data {
+  const column = readColumn(layout, context);
+  if (column.length !== rows) throw damaged("a column is not as long as its batch");
+  return column;
 }
 
 function rowsOf(header: Flat): number {

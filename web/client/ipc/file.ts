@@ -65,6 +65,7 @@ export async function* readFile(input: Input, reading: Reading): AsyncGenerator<
   const batches = blocksOf(footer, 3);
   if (seen.some((offset, index) => batches[index]?.[0] !== offset))
     throw damaged("its footer and its batches disagree");
+  const dictionaryIds = new Set<number>();
   let unread = remainder.end - start;
   for (const [from, to] of [...blocksOf(footer, 2).filter(([from]) => from >= start), ...batches.slice(seen.length)]) {
     // Blocks cannot overlap, or a small file could name one message a million times.
@@ -74,6 +75,12 @@ export async function* readFile(input: Input, reading: Reading): AsyncGenerator<
     const block = bytesReader(await remainder.slice(from, to));
     const message = await readMessage(block);
     if (!message) throw damaged("its footer points at no message");
+    if (message.kind === MessageHeader.DictionaryBatch && !message.header.byte(2)) {
+      // Here all dictionaries are read before any batch, so a replacement would change the batches before it.
+      if (dictionaryIds.has(message.header.long(0)))
+        throw damaged("it replaces a dictionary, which only a stream may do");
+      dictionaryIds.add(message.header.long(0));
+    }
     const batch = await decoder.decode(message, block);
     if (batch) yield batch;
   }

@@ -48,7 +48,7 @@ export function expandListViews(
     type,
     0,
     sizes.length,
-    nulls,
+    validity ? nulls : 0,
     [offsets, undefined, validity],
     [picked(type.valueType, indices, items)],
   );

@@ -6,6 +6,8 @@ import {
   LargeUtf8,
   makeData,
   Schema,
+  Table,
+  tableToIPC,
   Utf8,
   Vector,
   vectorFromArray,
@@ -18,7 +20,7 @@ import { makeBatch } from "../batch.ts";
 import { exactJsonLines } from "../exact-json.ts";
 import { readBatches, readColumns, readRows, readTable, toRows } from "../index.ts";
 import { expectedRows } from "../testing/every-type.ts";
-import { byteStream, chunked, counting, messageStarts, sample } from "../testing/streams.ts";
+import { byteStream, chunked, counting, messageStarts, sample, withLong } from "../testing/streams.ts";
 
 const SAMPLES = ["every-type.arrows", "every-type-legacy.arrows", "every-type-lz4.arrow", "every-type-zstd.arrows"];
 const sizes = fc.array(fc.oneof(fc.integer({ min: 1, max: 16 }), fc.integer({ min: 1, max: 5000 })), { minLength: 1 });
@@ -71,6 +73,18 @@ test("a cut inside a message is an error, and one between batches only if the tr
   const promised = "3 rows where 5 were promised";
   await expect(readRows(new Response(firstBatch, { headers: { "x-row-count": "5" } }))).rejects.toThrow(promised);
   await expect(readRows(Object.assign(chunked(firstBatch, [64]), { rowCount: 5 }))).rejects.toThrow(promised);
+});
+
+test("a batch whose length is not its columns' is an error, never fewer rows", async () => {
+  const bytes = Buffer.from(counting([1234]));
+  bytes.writeInt32LE(1000, bytes.indexOf(Buffer.from(BigInt64Array.of(1234n).buffer)));
+  await expect(readRows(bytes)).rejects.toThrow("a column is not as long as its batch");
+});
+
+test("a writer may leave its nulls uncounted", async () => {
+  const values = Array.from({ length: 1000 }, (_, row) => (row < 777 ? null : row));
+  const bytes = tableToIPC(new Table({ n: vectorFromArray(values, new Int32()) }));
+  expect(await readColumns(withLong(bytes, 777, -1))).toEqual({ n: values });
 });
 
 test("a failure of the transport after the end marker is not lost", async () => {
