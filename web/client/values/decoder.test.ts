@@ -101,6 +101,11 @@ test("labels that differ in one byte, or only in length, stay apart", () => {
   expect(toColumns(new Table({ value: vectorFromArray(values, new Utf8()) })).value).toEqual(values);
 });
 
+test("a column that turns varied after many rows of labels keeps every value", () => {
+  const values = Array.from({ length: 80_000 }, (_, row) => `ü${row < 70_000 ? row % 3000 : row}`);
+  expect(toColumns(new Table({ value: vectorFromArray(values, new Utf8()) })).value.join()).toBe(values.join());
+});
+
 test("bytes that are not UTF-8 are refused, unless they lie under a null", () => {
   const texts = (data, valueOffsets, nullBitmap) =>
     tableOf(makeData({ type: new Utf8(), data, valueOffsets, nullBitmap }));

@@ -3,10 +3,10 @@ import { Fault } from "../fault.ts";
 import { viewOf } from "../ipc/flatbuffer.ts";
 import { type Packed, packed } from "./bytes.ts";
 import { bitAt, type Decoder, validityOf, withNulls } from "./fill.ts";
-import { repeatedStrings } from "./repeats.ts";
+import { createLabels, type Labels, numberLabels } from "./labels.ts";
 
 /** With fewer rows, finding out that a column is varied costs more than its repeats could save. */
-const MIN_ROWS_FOR_REPEATS = 1000;
+const MIN_ROWS_FOR_LABELS = 1000;
 const TOP_BITS = 0x8080_8080 | 0;
 
 // Without `ignoreBOM`, a value that begins with U+FEFF would lose it.
@@ -14,24 +14,28 @@ const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** A call of TextDecoder costs as much as decoding hundreds of bytes, so a range is decoded at once and then cut. */
 export function strings(name: string): Decoder {
-  let repeats: ReturnType<typeof repeatedStrings> | undefined;
+  let labels: Labels | undefined;
   let varied = false;
-  function fillRepeats(values: Packed, out: unknown[], at: number): boolean {
-    repeats ??= repeatedStrings((bytes) => utf8.decode(bytes));
-    try {
-      varied = !repeats(values, out, at);
-    } catch {
-      varied = true;
-    }
-    return !varied;
-  }
   return {
     fill: withNulls((data, from, to, out, at) => {
       const values = packed(data, from, to);
-      if (!varied && to - from >= MIN_ROWS_FOR_REPEATS && fillRepeats(values, out, at)) return;
+      if (!varied && to - from >= MIN_ROWS_FOR_LABELS) {
+        labels ??= createLabels();
+        if (shareLabels(labels, values, out, at)) return;
+        varied = true;
+      }
       if (!cutText(values, out, at)) decodeEach(values, data, from, out, at, name);
     }),
   };
+}
+
+/** False if the values are too varied, or not all valid text. */
+function shareLabels(labels: Labels, values: Packed, out: unknown[], at: number): boolean {
+  const { bytes, offsets, texts, count } = labels;
+  const numbers = numberLabels(labels, values);
+  if (!numbers || !cutText({ bytes, offsets: offsets.subarray(count, labels.count + 1) }, texts, count)) return false;
+  for (let row = 0; row < numbers.length; row++) out[at + row] = texts[numbers[row] as number];
+  return true;
 }
 
 /** False if the range is not one valid text, or is too long for one string. */
