@@ -1,8 +1,6 @@
 import { latin1 } from "./byte-reader.ts";
 import { Fault } from "./fault.ts";
 
-export { latin1 };
-
 /** How the first bytes begin, read as Latin-1, and what to say about it. */
 const LOOKALIKES: [RegExp, string][] = [
   [/^$/, "is empty: it has no bytes at all. Check the download or the export."],
