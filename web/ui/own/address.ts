@@ -24,6 +24,6 @@ export function routeTo(url: URL, upstreams: AllowedUpstream[], base: string): D
   }
   const advice =
     "The server is down, or does not let this page read it (CORS). The relay needs no change to the server: " +
-    `run "npx bowshot serve --allow api=${url.origin}", and try again in the playground that it prints.`;
+    `run "bowshot serve --allow api=${url.origin}", and try again in the playground that it prints.`;
   return { url: url.href, advice };
 }
