@@ -8,6 +8,7 @@ import {
   RecordBatchReader,
   type StructRow,
   Table,
+  tableFromIPC,
   tableToIPC,
   util,
   type Vector,
@@ -28,23 +29,26 @@ async function request(load: Load): Promise<Response> {
 async function* batchesOf(load: Load): AsyncIterable<RecordBatch> {
   const reader = await (await RecordBatchReader.from(await request(load))).open();
   if (!reader.schema) throw notArrow();
-  let rows = 0;
-  for await (const batch of reader) {
-    rows += batch.numRows;
-    load.reached(rows);
-    yield batch;
-  }
+  yield* reader;
 }
 
-async function tableOf(load: Load, limit = Infinity): Promise<Table> {
+/** Where all of it is needed, reading the body first is faster than streaming. */
+async function wholeTable(load: Load): Promise<Table> {
+  const bytes = await wholeBody(await request(load));
+  const table = load.decode(() => tableFromIPC(bytes));
+  if (table.numCols === 0) throw notArrow();
+  return table;
+}
+
+async function firstBatches(load: Load): Promise<Table> {
   const batches: RecordBatch[] = [];
   let rows = 0;
-  for await (const batch of batchesOf({ ...load, reached: () => {} })) {
+  for await (const batch of batchesOf(load)) {
     batches.push(batch);
     rows += batch.numRows;
-    if (rows >= limit) break;
+    if (rows >= FIRST_ROWS) break;
   }
-  return load.decode(() => new Table(batches));
+  return new Table(batches);
 }
 
 /** How to finish a value that the library leaves as a view of its buffers. Nothing, if it is done already. */
@@ -96,7 +100,7 @@ function columnOf(vector: Vector): Column {
 }
 
 async function read<T>(load: Load, finish: (columns: Columns) => T, limit?: number): Promise<T> {
-  const table = await tableOf(load, limit);
+  const table = await (limit === undefined ? wholeTable(load) : firstBatches(load));
   const value = load.decode(() => {
     const { indices, names } = selection(table.schema.names as string[], load);
     const part = limit === undefined ? table : table.slice(0, limit);
@@ -114,7 +118,10 @@ async function read<T>(load: Load, finish: (columns: Columns) => T, limit?: numb
 export const contender: Contender = {
   async open(load) {
     let rows = 0;
-    for await (const batch of batchesOf(load)) rows += batch.numRows;
+    for await (const batch of batchesOf(load)) {
+      rows += batch.numRows;
+      load.reached(rows);
+    }
     return rows;
   },
   first: (load) => read(load, rowsOfColumns, FIRST_ROWS),
@@ -126,7 +133,7 @@ export const contender: Contender = {
       const bytes = await wholeBody(await load.fetch(load.url));
       return load.decodeAsync(() => session.loadIpc(bytes));
     }
-    const table = await tableOf(load);
+    const table = await wholeTable(load);
     const { indices } = selection(table.schema.names as string[], load);
     return load.decodeAsync(() => session.loadIpc(tableToIPC(table.selectAt(indices))));
   },

@@ -24,7 +24,7 @@ async function* blocks(load: Load): AsyncIterable<string> {
   yield rest + decoder.decode();
 }
 
-/** One call for a block of lines is faster than one a line. */
+/** One call for a block of lines is mostly faster than one a line. */
 function rowsIn(block: string): Row[] {
   const rows = parsed(`[${block.trim().replace(/\n\s*/g, ",")}]`, "JSON Lines") as Row[];
   const [row = {}] = rows;

@@ -63,12 +63,6 @@ export async function reportOf({ report, info }: Race): Promise<Report> {
   return { ...whole, shareUrl: await shareUrlOf(whole, info.publicUrl ?? location.origin + location.pathname) };
 }
 
-export async function endRace({ plan }: Race): Promise<void> {
-  if (plan.need !== "sql") return;
-  const engine = await import("../sql/engine.ts").then(({ loadEngine }) => loadEngine()).catch(() => undefined);
-  engine?.close();
-}
-
 function environmentOf({ kind }: OriginInfo): Environment {
   return {
     browser: browserName(navigator.userAgent),

@@ -1,8 +1,9 @@
 import { asFarAsItGoes, measure } from "./attempt.ts";
+import { closeEngine } from "./engine.ts";
 import type { RaceOptions } from "./events.ts";
 import { closeThreads, heatsLeft, judgedHeat, type OpenHeat, openHeat, stillIn, wantsAnotherRound } from "./heat.ts";
 import type { Plan } from "./plan.ts";
-import { endRace, reportOf, startRace } from "./race.ts";
+import { reportOf, startRace } from "./race.ts";
 import type { Report } from "./report.ts";
 import { shuffled } from "./shuffle.ts";
 import { warmUp } from "./warm-up.ts";
@@ -22,7 +23,7 @@ export async function runRace(plan: Plan, options: RaceOptions): Promise<Report>
     }
     return await reportOf(race);
   } finally {
-    await endRace(race);
+    await closeEngine();
   }
 }
 

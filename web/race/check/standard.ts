@@ -4,6 +4,7 @@ import { toColumns } from "../../client/index.ts";
 import type { Columns, Row } from "../../client/types.ts";
 import { FIRST_ROWS } from "../../contenders/contender.ts";
 import { DEFAULT_QUERY } from "../../sql/default-query.ts";
+import { raceEngine } from "../engine.ts";
 import type { Plan } from "../plan.ts";
 import type { Answer } from "../trial/sql-panel.ts";
 import type { Held } from "../trial/stage.ts";
@@ -75,7 +76,7 @@ function schemaBytes(schema: Schema): Uint8Array {
 }
 
 async function answerOver(table: ExactTable, plan: Plan, signal?: AbortSignal): Promise<Columns> {
-  const session = await (await (await import("../../sql/engine.ts")).loadEngine()).connect();
+  const session = await (await raceEngine()).connect();
   try {
     await session.loadBatches(table.batches());
     return toColumns(await session.query(plan.query ?? DEFAULT_QUERY, { signal }));

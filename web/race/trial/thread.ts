@@ -26,8 +26,12 @@ export function workerThread(): Thread<WorkerStage> {
     worker.terminate();
     life.abort(new Error(reason));
   };
-  worker.addEventListener("error", ({ message }) => end(`Its worker failed: ${message ?? "it did not load"}.`));
-  worker.addEventListener("messageerror", () => end("Its worker's result was too large to hand over."));
+  // Comlink holds the worker until its proxy is collected, and a listener left on it would hold the proxy.
+  const { signal } = life;
+  worker.addEventListener("error", ({ message }) => end(`Its worker failed: ${message ?? "it did not load"}.`), {
+    signal,
+  });
+  worker.addEventListener("messageerror", () => end("Its worker's result was too large to hand over."), { signal });
   const stage = calling(wrap<WorkerStage>(worker) as unknown as WorkerStage, life.signal);
   return { stage, isWorker: true, ended: life.signal, close: () => end("Its worker was ended.") };
 }

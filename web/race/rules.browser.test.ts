@@ -1,0 +1,167 @@
+import * as v from "valibot";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { awkwardTable } from "../contenders/testing/awkward.ts";
+import { medianMs } from "./field.ts";
+import { reportSchema } from "./report.ts";
+import { type Arena, startArena } from "./testing/arena.ts";
+import { onData, started, tiny } from "./testing/tamper.ts";
+
+const awkward = awkwardTable();
+
+let arena: Arena;
+beforeAll(async () => {
+  arena = await startArena([awkward]);
+});
+afterAll(() => arena.close());
+
+const editRows = (edit) =>
+  onData("application/json", async (response, nth) => Response.json(edit(await response.json(), nth)));
+
+describe("the rules of the race", () => {
+  it("1, equal work: the clock runs until every string is decoded, and `open` decodes none", async () => {
+    const plan = { table: "string", rows: [8000], contenders: ["flechette"], runs: 3 };
+    const [opened] = (await arena.race({ ...plan, need: "open" })).results;
+    const [decoded] = (await arena.race({ ...plan, need: "rows" })).results;
+    expect(medianMs(decoded, "decodeMs")).toBeGreaterThan(5 * medianMs(opened, "decodeMs"));
+    const hold = onData("json", (response) => new Promise((resolve) => setTimeout(resolve, 150, response)));
+    const [{ samples }] = (await arena.race({ ...tiny, contenders: ["json"] }, { tamper: hold })).results;
+    expect(samples[0].waitMs).toBeGreaterThan(145);
+  });
+
+  it("2, equal data: one changed value fails a contender, the failure stays, and the race goes on", async () => {
+    const tamper = editRows((rows) => rows.with(250, { ...rows[250], price: rows[250].price + 0.01 }));
+    const { heat, results } = await arena.race({ ...tiny, contenders: ["json", "arrow"] }, { tamper });
+    expect(results[0]).toMatchObject({ status: "failed", reason: expect.stringMatching(/"price".*row 251/) });
+    expect(heat.verdict.winners).toEqual(["arrow"]);
+  });
+
+  it("2, equal data: a later trial that delivers fewer rows fails", async () => {
+    const tamper = editRows((rows, nth) => (nth > 2 ? rows.slice(1) : rows));
+    const { results } = await arena.race({ ...tiny, contenders: ["json"] }, { tamper });
+    expect(results[0].reason).toBe("It delivered 299 rows, after 300 in its warm-up.");
+  });
+
+  it("2, equal data: a query's answer may differ only for a loss in what went into it", async () => {
+    const lossy = await arena.race({
+      table: awkward.table,
+      rows: [3],
+      runs: 1,
+      need: "sql",
+      contenders: ["json", "arrow"],
+    });
+    expect(lossy.results.map(({ lossyColumns }) => lossyColumns)).toEqual([["id", "ratio", "at"], []]);
+    const tamper = editRows((rows) => rows.with(0, { ...rows[0], quantity: -1 }));
+    const query = "SELECT sum(quantity) FROM t";
+    const { results } = await arena.race({ ...tiny, need: "sql", query, contenders: ["json"] }, { tamper });
+    expect(results[0]).toMatchObject({ status: "failed", reason: expect.stringContaining('"quantity"') });
+  });
+
+  it("3: a worker pays for cloning rows, and not for its start or for typed columns", async () => {
+    const plan = { rows: [50_000], contenders: ["flechette@worker"], runs: 3 };
+    const [cloned] = (await arena.race({ ...plan, need: "rows" })).results;
+    const [moved] = (await arena.race({ ...plan, need: "columns" })).results;
+    expect(medianMs(cloned, "handoffMs")).toBeGreaterThan(3 * medianMs(moved, "handoffMs"));
+    expect(cloned.samples[0].firstRowsMs).toBe(cloned.samples[0].totalMs);
+    await arena.page.route("**/race-worker*", (route) => setTimeout(() => route.continue(), 1000));
+    const [slowToStart] = (await arena.race({ ...tiny, contenders: ["flechette@worker"] })).results;
+    await arena.page.unrouteAll();
+    expect(Math.max(slowToStart.samples[0].totalMs, slowToStart.timeline.totalMs)).toBeLessThan(1000);
+  });
+
+  it("4: every contender crosses the heat's link, and bytes count as sent", async () => {
+    const contenders = ["json", "json+gzip", "arrow@worker", "flight", "parquet"];
+    const { report } = await arena.race({ ...tiny, contenders, links: ["4mbit/60ms"] });
+    expect(report.heats.map(({ link }) => link)).toEqual(["4mbit/60ms"]);
+    for (const { samples, wireBytes } of report.heats[0].results) {
+      expect(samples[0].totalMs).toBeGreaterThan(0.9 * (60 + (wireBytes * 8) / 4000));
+    }
+    const [plain, gzipped] = report.heats[0].results;
+    expect(gzipped.wireBytes).toBeLessThan(plain.wireBytes / 2);
+    expect(v.parse(reportSchema, report)).toEqual(report);
+  });
+
+  it("5, equal compression: nothing is compressed unasked, and an unequal plan is called so", async () => {
+    const codings = [];
+    const tamper = onData("", (response) => codings.push(response.headers.get("content-encoding")) && response);
+    const { heat } = await arena.race({ ...tiny, contenders: ["json", "arrow+zstd"] }, { tamper });
+    expect(new Set(codings)).toEqual(new Set([null]));
+    expect(heat.verdict.text).toContain("Compression was unequal");
+  });
+
+  it("6: the origin's encoding is outside the clock", async () => {
+    const tamper = async (request, pass) => {
+      if (request.url.endsWith("/prepare") && (await request.clone().json()).format === "json") {
+        await new Promise((resolve) => setTimeout(resolve, 500));
+      }
+      return pass();
+    };
+    const [result] = (await arena.race({ ...tiny, contenders: ["json"] }, { tamper })).results;
+    expect(result.samples[0].totalMs).toBeLessThan(500);
+    expect(result.encodeMs).toBeGreaterThan(0);
+  });
+
+  it("7: a decoder's load is shown apart, and no trial is served from the cache", async () => {
+    let served = 0;
+    const tamper = onData("parquet", (response) => {
+      served++;
+      const headers = { ...Object.fromEntries(response.headers), "cache-control": "max-age=999" };
+      return new Response(response.body, { headers });
+    });
+    await arena.page.reload();
+    await arena.page.waitForFunction("window.subject");
+    const wasmAt = arena.page.waitForRequest(/parquet.*\.wasm/).then(() => served);
+    const { results, events } = await arena.race({ ...tiny, contenders: ["parquet"], runs: 3 }, { tamper });
+    expect(served).toBe(started(events).length);
+    expect(await wasmAt).toBe(0);
+    expect(results[0].cold.bytes).toBeGreaterThan(1e6);
+    expect(results[0].httpVersion).toBe("http/1.1");
+  });
+
+  it("8: rounds are whole and in random order, with garbage collected and nothing else said during a trial", async () => {
+    await arena.page.evaluate(() => {
+      const collect = window.gc;
+      window.log = [];
+      window.gc = () => window.log.push("gc") && collect();
+      window.onRaceEvent = ({ type }) => void window.log.push(type);
+    });
+    const { events, report } = await arena.race({ ...tiny, contenders: ["json", "ndjson", "arrow", "bytes"], runs: 8 });
+    const order = started(events)
+      .map(({ contender }) => contender)
+      .slice(-32);
+    const rounds = Array.from({ length: 8 }, (_, round) => order.slice(round * 4, round * 4 + 4));
+    for (const round of rounds) expect(new Set(round).size).toBe(4);
+    expect(new Set(rounds.map(String)).size).toBeGreaterThan(2);
+    const log = await arena.page.evaluate("log.join()");
+    expect(log.replaceAll("trial-start,gc,trial-end", "")).not.toMatch(/trial|gc/);
+    expect(report.environment.garbageCollected).toBe(true);
+  });
+
+  it("9: a heat without `runs` goes on until it is decided, and one round decides nothing", async () => {
+    const tamper = () => onData("json", (response) => new Promise((resolve) => setTimeout(resolve, 120, response)));
+    const plan = { ...tiny, contenders: ["json", "arrow"] };
+    expect((await arena.race(plan, { tamper: tamper() })).heat.verdict.winners).toHaveLength(2);
+    const { heat } = await arena.race({ ...plan, runs: undefined }, { tamper: tamper() });
+    expect(heat.verdict.winners).toEqual(["arrow"]);
+    expect(heat.results[0].samples.length).toBeLessThan(40);
+    const hurried = await arena.race({ ...plan, runs: undefined, heatSeconds: 1, links: ["1mbit/10ms"] });
+    expect(hurried.results[0].samples.length).toBeLessThan(3);
+  });
+
+  it("10: the probes see a known stall and a known bandwidth", async () => {
+    const frames = await arena.page.evaluate(async () => {
+      const probe = await subject.startFrameProbe();
+      const start = performance.now();
+      while (performance.now() - start < 400);
+      return probe.stop(start);
+    });
+    expect(frames.longestFrameMs).toBeGreaterThanOrEqual(400);
+    expect(frames.longestFrameMs).toBeLessThan(800);
+    expect(frames.blockedMs).toBeGreaterThanOrEqual(350);
+
+    const [result] = (await arena.race({ contenders: ["bytes"], rows: [10_000], links: ["8mbit/100ms"], runs: 1 }))
+      .results;
+    const megabits = (result.wireBytes * 8) / result.samples[0].downloadMs / 1000;
+    expect(Math.abs(megabits - 8)).toBeLessThan(2.5);
+    expect(result.timeline.bytes.at(-1)[1]).toBe(result.wireBytes);
+  });
+});
