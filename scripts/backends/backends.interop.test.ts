@@ -26,6 +26,7 @@ let proxy: BackendProxy;
 
 beforeAll(async () => {
   const tables = [await builtInTable("wide", ROWS), await builtInTable("lineitem", ROWS)];
+  tables.push({ ...(await builtInTable("string", 100_000)), name: "long", copies: 10 });
   backends = await startBackends(tables, backendUrls(await freePorts()));
   proxy = await startProxy(backends);
 });
@@ -105,6 +106,19 @@ describe.each(SQL_SERVERS)("the %s server", (name) => {
     await expect.poll(() => isBusy(backends.servers[name].pid), PATIENCE).toBe(false);
     expect(await rows("SELECT 1 AS n")).toEqual([{ n: 1 }]);
   });
+
+  test.runIf(name !== "json" && process.platform === "linux")(
+    "streams a LIMIT without holding its result",
+    async () => {
+      const peak = () => serverPeakBytes(proxy.url, proxy.upstream(name));
+      await peak();
+      const batches = await clientOf(proxy, name).batches("SELECT * FROM long LIMIT 1000000");
+      let bytes = 0;
+      for await (const batch of { [Symbol.asyncIterator]: () => batches }) bytes += batch.data.byteLength;
+      expect(bytes).toBeGreaterThan(200e6);
+      expect(await peak()).toBeLessThan(150e6);
+    },
+  );
 
   test("cannot write", async () => {
     const table = join(backends.folder, "files", "wide.parquet");
@@ -246,6 +260,7 @@ describe("over Flight", () => {
     const tables = await client.tables({ includeSchema: true });
     expect(tables.map(({ name, arrowSchema }) => [name, arrowSchema.fields.length])).toEqual([
       ["lineitem", 16],
+      ["long", 10],
       ["wide", 60],
     ]);
     expect(await client.tables({ name: "w%", types: ["VIEW"] })).toHaveLength(1);

@@ -1,14 +1,15 @@
 import { createFlightClient } from "../../web/client/flight/index.ts";
-import type { BackendName } from "../../web/race/backends.ts";
+import { backendUrls } from "../../web/race/backends.ts";
 import { formatBytes, formatMs } from "../../web/race/figures.ts";
 import { type ServerUsage, serverUsage } from "../../web/race/server-memory.ts";
 import { type BackendProxy, startProxy } from "./proxy.ts";
-import type { Backends } from "./start.ts";
+import { atEnd, withinSeconds } from "./session.ts";
+import { type Backends, freePorts, type ServerName, startServer } from "./start.ts";
 
 /** One way to ask a backend for a table. Without a path it is Flight. */
 export interface Way {
   title: string;
-  backend: BackendName;
+  backend: ServerName;
   path?: string;
   streamsArrow?: boolean;
 }
@@ -26,27 +27,33 @@ export const WAYS: Way[] = [
 export type ServerCost = { title: string } & ({ failure: string } | (ServerUsage & { bytes: number; ms: number }));
 
 const WARM_UP_ROWS = 100;
+const REQUEST_SECONDS = 280;
 
 /** What one request for the table costs each server, with a client that drops the bytes. */
 export async function serverCosts(backends: Backends, table: string, rows: number, ways = WAYS): Promise<ServerCost[]> {
-  const proxy = await startProxy(backends);
   const costs: ServerCost[] = [];
-  for (const way of ways) {
-    const usage = (): Promise<ServerUsage> => serverUsage(proxy.url, proxy.upstream(way.backend));
-    try {
-      await drain(proxy, way, table, WARM_UP_ROWS);
-      await usage();
-      const start = performance.now();
-      const bytes = await drain(proxy, way, table, rows);
-      costs.push({ title: way.title, bytes, ms: performance.now() - start, ...(await usage()) });
-    } catch (error) {
-      const isGone = error instanceof TypeError;
-      const failure = isGone ? "The server stopped answering. It may be out of memory." : (error as Error).message;
-      costs.push({ title: way.title, failure });
-    }
-  }
-  await proxy.close();
+  for (const way of ways)
+    costs.push(await withinSeconds(REQUEST_SECONDS, () => costOf(backends, way, table, rows)).catch(failureOf(way)));
   return costs;
+}
+
+/** Each gets a new process, since memory that an allocator kept from another request would hide this one's. */
+async function costOf(backends: Backends, way: Way, table: string, rows: number): Promise<ServerCost> {
+  const fresh = { ...backends, urls: backendUrls(await freePorts()) };
+  atEnd((await startServer(way.backend, fresh)).close);
+  const proxy = await startProxy(fresh);
+  atEnd(proxy.close);
+  const usage = (): Promise<ServerUsage> => serverUsage(proxy.url, proxy.upstream(way.backend));
+  await drain(proxy, way, table, WARM_UP_ROWS);
+  await usage();
+  const start = performance.now();
+  const bytes = await drain(proxy, way, table, rows);
+  return { title: way.title, bytes, ms: performance.now() - start, ...(await usage()) };
+}
+
+function failureOf({ title }: Way): (error: Error) => ServerCost {
+  const gone = "The server stopped answering. It may be out of memory.";
+  return (error) => ({ title, failure: error instanceof TypeError ? gone : error.message });
 }
 
 /** Returns the size of the body as it was sent. */

@@ -54,6 +54,6 @@ export async function runScript(script: () => Promise<void>): Promise<never> {
 export function spawnBowshot(args: string[], output: "inherit" | "pipe"): ChildProcess {
   const child = spawn(process.execPath, [COMMAND, ...args], { stdio: ["ignore", output, "inherit"] });
   const exited = once(child, "exit");
-  atEnd(() => child.kill() && exited);
+  atEnd(() => child.kill("SIGINT") && exited);
   return child;
 }

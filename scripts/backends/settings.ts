@@ -29,6 +29,8 @@ export function duckdbSettings(driver: string, views: { name: string; paths: str
       "SET read_ahead_depth = 0",
       "SET streaming_buffer_size = '2MB'",
       `SET threads = ${Math.min(MOST_THREADS, availableParallelism())}`,
+      // For a LIMIT of up to 1M rows this would join and sort the whole result before it sent a row.
+      "SET disabled_optimizers = 'late_materialization'",
       "SET temp_directory = ''",
       "SET autoinstall_known_extensions = false",
       "SET autoload_known_extensions = false",

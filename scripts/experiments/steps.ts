@@ -14,7 +14,7 @@ export type Step = (backends: Backends) => Promise<unknown>;
 
 /** The rows of TPC-H's lineitem at scale 1. */
 const SCALE_1_ROWS = 6_001_215;
-/** The fewest rows of lineitem, in round figures, whose JSON is longer than Chromium's longest string. */
+/** Rows of lineitem whose JSON is a little longer than Chromium's longest string. */
 const PAST_LONGEST_STRING = 1_600_000;
 
 /** The published statement, with three of the four decimals cast to floats. */

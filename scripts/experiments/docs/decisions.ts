@@ -1,4 +1,5 @@
-import { familyOf, finishers, medianMs } from "../../../web/race/field.ts";
+import { contenderInfo } from "../../../web/contenders/list.ts";
+import { medianMs } from "../../../web/race/field.ts";
 import { formatBytes, formatMs } from "../../../web/race/figures.ts";
 import type { Heat, Result } from "../../../web/race/report.ts";
 import { heatsOf, lastHeat, NO_HEAT } from "./heats.ts";
@@ -13,11 +14,16 @@ interface Measure {
 export const TIME: Measure = { part: "totalMs", format: formatMs, worthwhile: 100 };
 const MEMORY: Measure = { part: "serverPeakBytes", format: formatBytes, worthwhile: 100e6 };
 
+const FAMILY_NAMES: Record<string, string> = { arrow: "Arrow", flight: "Flight", parquet: "Parquet" };
+
+/** A short name such as `flight=go` has no address, so the race's own parser would refuse it. */
+const familyOf = ({ contender }: Result): string => contenderInfo(contender.replace(/[+=].*/, "")).family;
+
 /** What to choose, then the best JSON's figure and the best other contender's. */
 export function decide(heat: Heat, { part, format, worthwhile }: Measure): string[] {
   const cost = (result: Result): number => medianMs(result, part) ?? Number.POSITIVE_INFINITY;
-  const ranked = finishers(heat)
-    .filter((result) => Number.isFinite(cost(result)))
+  const ranked = heat.results
+    .filter((result) => result.status === "ok" && Number.isFinite(cost(result)))
     .sort((a, b) => cost(a) - cost(b));
   const json = ranked.find((result) => familyOf(result) === "json");
   const other = ranked.find((result) => familyOf(result) !== "json");
@@ -29,8 +35,6 @@ export function decide(heat: Heat, { part, format, worthwhile }: Measure): strin
   const isUnsure = part === "totalMs" && heat.verdict.winners.includes(json.contender);
   return [`${FAMILY_NAMES[familyOf(other)]}${isUnsure ? ", if more rounds confirm it" : ""}`, ...figures];
 }
-
-const FAMILY_NAMES: Record<string, string> = { arrow: "Arrow", flight: "Flight", parquet: "Parquet" };
 
 export function decisionTable(): string[][] {
   const situations: [situation: string, measured: string, Heat, Measure][] = [

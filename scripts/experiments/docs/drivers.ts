@@ -53,9 +53,13 @@ export function driversBlocks(): Record<string, string> {
     ].join("\n\n"),
     "drivers-claims": tableOf(
       claimTable([
-        { text: "JDBC kept as batches to ADBC", theirs: 1.33, ours: [nativeMs("batches"), ceiling] },
-        { text: "JDBC as rows to ADBC", theirs: 21, ours: [nativeMs("rows"), ceiling] },
-        { text: "rows to columns, ours in a browser", theirs: 21, ours: [browserMs("rows"), browserMs("columns")] },
+        { text: "JDBC kept as batches to ADBC", theirs: 1.33, ours: { loser: nativeMs("batches"), winner: ceiling } },
+        { text: "JDBC as rows to ADBC", theirs: 21, ours: { loser: nativeMs("rows"), winner: ceiling } },
+        {
+          text: "rows to columns, ours in a browser",
+          theirs: 21,
+          ours: { loser: browserMs("rows"), winner: browserMs("columns") },
+        },
       ]),
     ),
   };

@@ -69,8 +69,10 @@ function roundsOf({ results }: Heat): number {
 /** A row a heat: its medians, its rounds, and who the verdict could not separate from the fastest. */
 export function medianTable(heats: Heat[], heading: string, nameOf: (heat: Heat, index: number) => string): string[][] {
   const contenders = contendersOf(heats);
-  const winners = ({ verdict: { winners } }: Heat): string =>
-    winners.length === 1 ? (winners[0] as string) : winners.length > 1 ? `tie of ${winners.length}` : "none";
+  const winners = ({ results, verdict: { winners } }: Heat): string => {
+    if (winners.length < 2) return winners[0] ?? "none";
+    return winners.length === results.length ? "tie" : `tie: ${winners.join(", ")}`;
+  };
   return [
     [heading, ...contenders, "rounds", "winner"],
     ...heats.map((heat, index) => [

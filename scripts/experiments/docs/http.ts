@@ -4,12 +4,11 @@ import type { Heat } from "../../../web/race/report.ts";
 import { costFailures, costTable, type ServerCost } from "../../backends/server-cost.ts";
 import type { LongStream } from "../long-stream.ts";
 import { savedResult } from "../saved.ts";
-import { claimTable } from "./claims.ts";
+import { claimTable, pairOf } from "./claims.ts";
 import {
   COST_CELLS,
   contenderTable,
   failureList,
-  figureOf,
   heatsOf,
   lastHeat,
   medianTable,
@@ -61,9 +60,7 @@ export function httpBlocks(): Record<string, string> {
   const needNames = ["the first 100 rows", "a query's answer"];
   return {
     "http-claims": tableOf(
-      claimTable([
-        { text: "JSON to Arrow, 1M rows", theirs: 10, ours: [figureOf(million, "json"), figureOf(million, "arrow")] },
-      ]),
+      claimTable([{ text: "JSON to Arrow, 1M rows", theirs: 10, ours: pairOf(million, "json", "arrow") }]),
     ),
     "http-sweep": [tableOf(medianTable(sweep, "rows", ({ rows }) => formatCount(rows))), failureList(sweep)].join(
       "\n\n",

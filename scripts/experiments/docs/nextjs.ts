@@ -2,7 +2,7 @@ import { formatBytes, formatCount, formatMs } from "../../../web/race/figures.ts
 import type { Heat, Result } from "../../../web/race/report.ts";
 import { ROUTE_BACKENDS, type RouteRun } from "../next-route.ts";
 import { savedResult } from "../saved.ts";
-import { claimTable } from "./claims.ts";
+import { claimTable, pairOf } from "./claims.ts";
 import {
   COST_CELLS,
   contenderTable,
@@ -81,41 +81,37 @@ function sideBySide(): string[][] {
 }
 
 function claims(): string[][] {
-  const pair = (
-    heat: Heat,
-    loser: string,
-    winner: string,
-    part?: "serverPeakBytes" | "decodeMs",
-  ): [number | null, number | null] => [figureOf(heat, loser, part), figureOf(heat, winner, part)];
-  const panelMean = (contender: string): number | undefined =>
-    panelSpread(resultOf(lastHeat("nextjs.panels"), contender))?.mean;
   const { memory, resting, decode, panels } = PUBLISHED;
   return claimTable([
     ...TABLES.flatMap((table) => {
       const [json, python, go] = PUBLISHED[table].p50;
       return [
-        { text: `JSON to Go Flight, 1M ${table}`, theirs: json / go, ours: pair(million(table), "json", "flight=go") },
+        {
+          text: `JSON to Go Flight, 1M ${table}`,
+          theirs: json / go,
+          ours: pairOf(million(table), "json", "flight=go"),
+        },
         {
           text: `Python Flight to Go Flight, 1M ${table}`,
           theirs: python / go,
-          ours: pair(million(table), "flight=python", "flight=go"),
+          ours: pairOf(million(table), "flight=python", "flight=go"),
         },
       ];
     }),
     {
       text: "JSON to Go Flight, server memory above rest, 1M numeric",
       theirs: (memory[0] - resting[0]) / (memory[2] - resting[2]),
-      ours: pair(million("numeric"), "json", "flight=go", "serverPeakBytes"),
+      ours: pairOf(million("numeric"), "json", "flight=go", "serverPeakBytes"),
     },
     {
-      text: "JSON to Arrow, decoding 1M numeric",
+      text: "JSON to Arrow, decoding 1M numeric (ours to row objects)",
       theirs: decode[0] / decode[1],
-      ours: pair(million("numeric"), "json", "flight=go", "decodeMs"),
+      ours: pairOf(million("numeric"), "json", "flight=go", "decodeMs"),
     },
     {
       text: "JSON to Python Flight, four panels",
       theirs: panels.mean[0] / panels.mean[1],
-      ours: [panelMean("json"), panelMean("flight=python")],
+      ours: pairOf(lastHeat("nextjs.panels"), "json", "flight=python"),
     },
   ]);
 }

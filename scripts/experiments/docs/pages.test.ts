@@ -31,17 +31,19 @@ test("a finding says when we disagree", () => {
     "agrees",
     "same winner, wider gap",
   ]);
+  expect(finding(10, 0.5, true)).toMatch(/could not tell/);
 });
 
 test("a decision keeps JSON unless leaving it saves enough, and says when it is unsure", () => {
-  const choice = (jsonMs, arrowMs, winners) => {
-    const results = Object.entries({ json: jsonMs, arrow: arrowMs }).map(([contender, totalMs]) => ({
+  const choice = (jsonMs, otherMs, winners, other = "arrow") => {
+    const results = Object.entries({ json: jsonMs, [other]: otherMs }).map(([contender, totalMs]) => ({
       contender,
       status: "ok",
       samples: [{ totalMs }],
     }));
     return decide({ results, verdict: { winners } }, TIME)[0];
   };
+  expect(choice(900, 200, [], "flight+zstd=go")).toMatch(/^Flight/);
   expect(choice(200, 900, ["json"])).toBe("stay on JSON");
   expect(choice(90, 10, ["arrow"])).toBe("stay on JSON");
   expect(choice(900, 200, ["arrow"])).toBe("Arrow");

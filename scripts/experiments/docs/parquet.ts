@@ -1,17 +1,7 @@
 import { formatBytes, formatMs } from "../../../web/race/figures.ts";
 import { linkPhrase } from "../../../web/race/wording.ts";
-import { claimTable } from "./claims.ts";
-import {
-  failureList,
-  figureOf,
-  heatsOf,
-  lastHeat,
-  medianTable,
-  NOT_MEASURED,
-  resultOf,
-  tableOf,
-  timeCell,
-} from "./heats.ts";
+import { claimTable, pairOf } from "./claims.ts";
+import { failureList, heatsOf, lastHeat, medianTable, NOT_MEASURED, resultOf, tableOf, timeCell } from "./heats.ts";
 
 const FLIGHT = "flight=python";
 const PARQUET = "parquet+snappy";
@@ -41,7 +31,7 @@ export function parquetBlocks(): Record<string, string> {
   return {
     "parquet-figures": [
       tableOf([["1M rows", "theirs", "ours", "of ours, decoding"], ...figures]),
-      tableOf(claimTable([{ ...claim, ours: [figureOf(local, PARQUET), figureOf(local, FLIGHT)] }])),
+      tableOf(claimTable([{ ...claim, ours: pairOf(local, PARQUET, FLIGHT) }])),
       failureList([local]),
     ].join("\n\n"),
     "parquet-links": byLink("parquet.links"),
