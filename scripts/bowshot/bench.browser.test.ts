@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { on, once } from "node:events";
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -5,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { parseReport } from "../../web/race/report-file.ts";
 import { decodeShare } from "../../web/race/share.ts";
 import { listen } from "../testing/browser.ts";
-import { bowshot, startServe } from "../testing/command.ts";
+import { bowshot, COMMAND, startServe } from "../testing/command.ts";
 import { hasFirefox } from "../testing/firefox.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "bowshot-bench-"));
@@ -103,6 +105,14 @@ it("ends a hung page, records the failure and goes on", async () => {
     { status: "failed", reason: expect.stringContaining("hung") },
     { status: "ok", samples: [{}, {}] },
   ]);
+});
+
+it("ends when it is told to, and starts no new browser", async () => {
+  const child = spawn(process.execPath, [COMMAND, "bench", "json", "--rows", "1k", "--runs", "1000"]);
+  const exited = once(child, "exit");
+  for await (const [chunk] of on(child.stderr, "data")) if (String(chunk).includes("%")) break;
+  child.kill("SIGTERM");
+  expect(await exited).toEqual([143, null]);
 });
 
 describe("a user's endpoints", () => {

@@ -1,3 +1,4 @@
+import { constants } from "node:os";
 import puppeteer, { type Browser, type Page } from "puppeteer-core";
 import type { PageDriver } from "../../web/race/events.ts";
 import { BROWSERS, type BrowserName, findBrowser, QUIET_CHROMIUM } from "./find-browser.ts";
@@ -25,6 +26,10 @@ export function chooseBrowser(text = "chromium"): BrowserChoice {
   return { name, program: findBrowser(name) };
 }
 
+function exitOn(signal: NodeJS.Signals): void {
+  process.exit(128 + constants.signals[signal]);
+}
+
 async function launch({ name, program }: BrowserChoice): Promise<Browser> {
   const chromiumFlags = [
     ...QUIET_CHROMIUM,
@@ -34,6 +39,9 @@ async function launch({ name, program }: BrowserChoice): Promise<Browser> {
     // Chromium will not start its sandbox as root.
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];
+  // Puppeteer's own handlers would close the browser and leave us running, to take that for a crash.
+  // On exit it kills the browser.
+  for (const signal of ["SIGTERM", "SIGHUP"] as const) process.off(signal, exitOn).on(signal, exitOn);
   try {
     return await puppeteer.launch({
       browser: name === "chromium" ? "chrome" : "firefox",
@@ -42,6 +50,8 @@ async function launch({ name, program }: BrowserChoice): Promise<Browser> {
       // A driver that watches the network makes the browser keep a copy of every body, inside the clock.
       networkEnabled: false,
       issuesEnabled: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
       // A race may take hours. The caller has its own watchdog.
       protocolTimeout: 0,
     });

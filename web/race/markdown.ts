@@ -7,7 +7,7 @@ export function escapeMarkdown(text: string): string {
   return text
     .replace(/\s+/g, " ")
     .replace(/[\\`*_[\]<>|&~#$]|:(?=\/\/)|(?<=www)\./g, "\\$&")
-    .replace(/^[-+=]|(?<=^\d+)[.)]/, "\\$&");
+    .replace(/^[-+=]|(?<=^\d+)[.)](?= |$)/, "\\$&");
 }
 
 export function markdownTable([headings = [], ...rows]: string[][]): string {
