@@ -1,5 +1,8 @@
 import * as v from "valibot";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { captureEndpoint } from "../../fixtures/own/file.node.ts";
+import type { OwnSource } from "../../fixtures/own/source.ts";
+import { listen } from "../../scripts/testing/browser.ts";
 import { awkwardTable } from "../contenders/testing/awkward.ts";
 import { medianMs } from "./field.ts";
 import { reportSchema } from "./report.ts";
@@ -8,9 +11,17 @@ import { onData, started, tiny } from "./testing/tamper.ts";
 
 const awkward = awkwardTable();
 
+const REPLY = `{"data": [
+  {"id": 9007199254740993, "at": "2024-01-01 10:00:00+02:00", "price": "12.50", "mixed": 1.0, "more": {"a": 1}},
+  {"id": 2, "at": "2024-01-02T10:00:00Z", "price": "1.05", "mixed": "two", "more": {"b": [1]}, "late": true},
+  {"id": 3, "mixed": {"k": [1]}}]}`;
+
 let arena: Arena;
+let captured: OwnSource;
 beforeAll(async () => {
-  arena = await startArena([awkward]);
+  const endpoint = await listen(() => new Response(REPLY));
+  captured = await captureEndpoint(endpoint.url).finally(endpoint.close);
+  arena = await startArena([awkward, captured]);
 });
 afterAll(() => arena.close());
 
@@ -54,6 +65,13 @@ describe("the rules of the race", () => {
     const query = "SELECT sum(quantity) FROM t";
     const { results } = await arena.race({ ...tiny, need: "sql", query, contenders: ["json"] }, { tamper });
     expect(results[0]).toMatchObject({ status: "failed", reason: expect.stringContaining('"quantity"') });
+  });
+
+  it("2, equal data: a captured reply with missing keys and mixed types equals its conversions", async () => {
+    for (const need of ["columns", "sql"]) {
+      const { results } = await arena.race({ table: captured.table, rows: [3], runs: 1, need, contenders: ["json"] });
+      expect(results[0]).toMatchObject({ status: "ok", wireBytes: REPLY.length, lossyColumns: ["id"] });
+    }
   });
 
   it("3: a worker pays for cloning rows, and not for its start or for typed columns", async () => {

@@ -16,7 +16,7 @@ export function formsOf(fields: readonly Field[]): Map<string, Form> {
 
 function formOf(field: Field): Form {
   const type: DataType = DataType.isDictionary(field.type) ? field.type.dictionary : field.type;
-  if (field.metadata.get("ARROW:extension:name") === "arrow.json") return JSON_TEXT_FORM;
+  if (isJsonText(field)) return JSON_TEXT_FORM;
   if (DataType.isInt(type) || DataType.isDuration(type)) return INTEGER_FORM;
   if (DataType.isFloat(type)) return floatForm(type.precision === Precision.DOUBLE ? Number : Math.fround);
   if (DataType.isDecimal(type)) return DECIMAL_FORM;
@@ -31,6 +31,10 @@ function formOf(field: Field): Form {
   const child: Field | undefined = type.children?.[0];
   if (!child) return ANY_FORM;
   return DataType.isMap(type) ? mapForm([...formsOf(child.type.children).values()]) : listForm(formOf(child));
+}
+
+export function isJsonText({ metadata }: Field): boolean {
+  return metadata.get("ARROW:extension:name") === "arrow.json";
 }
 
 function isBinary(type: DataType): boolean {

@@ -6,7 +6,7 @@ import type { Answer } from "../trial/sql-panel.ts";
 import type { Held } from "../trial/stage.ts";
 import { type Comparison, compare, countFault, type Expected } from "./compare.ts";
 import { type Cells, cellsOf, countChecksum } from "./digest.ts";
-import { formsOf } from "./forms.ts";
+import { formsOf, isJsonText } from "./forms.ts";
 import { hashAny } from "./hash.ts";
 import type { Standard } from "./standard.ts";
 
@@ -57,11 +57,20 @@ async function judgeAnswer(plan: Plan, claim: Claim, standard: Standard, expecte
 
   const input = await compare(typedCells(await claim.loadColumns(), claim), await standard.values(), claim.losses);
   if (input.fault) return { ...input, checksum };
-  const excuses = [...input.lossyColumns, ...retyped];
+  // Values of mixed types are text in DuckDB, and one value has many spellings.
+  const respelled = (standard.fields ?? []).filter(isJsonText).map(({ name }) => name);
+  const excuses = [...input.lossyColumns, ...retyped, ...respelled];
   // The default query answers for each column apart, so a loss in one excuses no other.
   const exact = await expected.cells();
   const isExcused = (name: string, at: number): boolean =>
     excuses.includes(standard.names?.[at] ?? "") || hashAny(answer.column(name)) === hashAny(exact.column(name));
-  const explained = excuses.length > 0 && (plan.query !== undefined || exact.names.every(isExcused));
-  return explained ? { checksum, lossyColumns: input.lossyColumns } : { checksum, lossyColumns: [], fault };
+  const unexcused = plan.query === undefined ? exact.names.find((name, at) => !isExcused(name, at)) : undefined;
+  if (unexcused !== undefined) {
+    return {
+      checksum,
+      lossyColumns: [],
+      fault: `Its column "${unexcused}" arrived intact, and differs once in DuckDB.`,
+    };
+  }
+  return excuses.length > 0 ? { checksum, lossyColumns: input.lossyColumns } : { checksum, lossyColumns: [], fault };
 }
