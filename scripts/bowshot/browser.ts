@@ -36,6 +36,8 @@ async function launch({ name, program }: BrowserChoice): Promise<Browser> {
     "--js-flags=--expose-gc",
     "--enable-precise-memory-info",
     "--disable-gpu",
+    // Even headless, Chromium would load its address bar's pop-ups beside the first trials.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup",
     // Chromium will not start its sandbox as root.
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];
