@@ -42,8 +42,9 @@ export async function bench(args: string[]): Promise<number> {
   await printResult(values.json ? `${JSON.stringify(report, null, 2)}\n` : reportToText(report));
   const results = report.heats.flatMap((heat) => heat.results);
   const failures = results.filter(({ status }) => status === "failed");
-  for (const line of new Set(failures.map(({ contender, reason }) => `${contender} failed: ${reason}`)))
-    printError(line);
+  const reasons = new Set(failures.map(({ contender, reason }) => `${contender} failed: ${reason}`));
+  // A terminal has just shown them, under the table.
+  if (values.json || !process.stdout.isTTY) reasons.forEach(printError);
   return failures.length > 0 ? 1 : 0;
 }
 
