@@ -96,7 +96,7 @@ export function HeatSection({ sides, place, children }: SectionProps & { place: 
       <Abreast sides={sides}>
         {(side, at) =>
           heats[at] ? (
-            <HeatVerdict {...side} heat={heats[at]} />
+            <HeatVerdict heat={heats[at]} owner={side.owner} />
           ) : (
             <p class="hint">{side.owner}: this heat was not run.</p>
           )

@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { formatBytes, formatMs } from "../../race/figures.ts";
 import type { Heat, Report } from "../../race/report.ts";
 import { heatAbsences } from "../../race/report-table.ts";
 import { Swatch } from "../swatch.tsx";
@@ -9,11 +8,6 @@ const FLAG_LABELS: Record<NonNullable<Heat["flags"]>[number], string> = {
   noisy: "Noisy machine",
   stopped: "Stopped early",
 };
-
-interface VerdictProps {
-  report: Report;
-  owner?: string;
-}
 
 /** A verdict has one sentence a line. The first stands alone; the rest are what to know before acting on it. */
 function Sentences({ text }: { text: string }): JSX.Element {
@@ -45,7 +39,7 @@ function Flags({ heats }: { heats: Heat[] }): JSX.Element {
   );
 }
 
-export function SweepVerdict({ report: { heats, summary }, owner }: VerdictProps): JSX.Element {
+export function SweepVerdict({ report: { heats, summary }, owner }: { report: Report; owner?: string }): JSX.Element {
   return (
     <div class="stack verdict">
       <div class="row">
@@ -58,10 +52,8 @@ export function SweepVerdict({ report: { heats, summary }, owner }: VerdictProps
   );
 }
 
-export function HeatVerdict({ report, heat, owner }: VerdictProps & { heat: Heat }): JSX.Element {
+export function HeatVerdict({ heat, owner }: { heat: Heat; owner?: string }): JSX.Element {
   const { winners, text } = heat.verdict;
-  const { table } = report.plan;
-  const captured = typeof table !== "string" && table.kind === "own" ? table.captured : undefined;
   return (
     <div class="stack verdict">
       <div class="row">
@@ -80,12 +72,6 @@ export function HeatVerdict({ report, heat, owner }: VerdictProps & { heat: Heat
           {absence}
         </p>
       ))}
-      {captured && (
-        <p class="notice">
-          Live, your endpoint took {formatMs(captured.liveMs)} to send this reply of {formatBytes(captured.bytes)},
-          once. That includes its server and your real network, so it stands apart and is not ranked.
-        </p>
-      )}
     </div>
   );
 }

@@ -3,10 +3,10 @@ import { withheldNotice } from "../../race/disclosure.ts";
 import { type Plan, parsePlan } from "../../race/plan.ts";
 import { decodeShare, encodeShare, isShare } from "../../race/share.ts";
 import { attempt, messageOf } from "../attempt.ts";
-import type { Draft } from "../form/draft.ts";
+import { type Draft, withoutWithheld } from "../form/draft.ts";
 import { activity } from "./activity.ts";
 import { lacksTable } from "./missing.ts";
-import { draft, draftPlan, editDraft } from "./plan.ts";
+import { draft, draftPlan } from "./plan.ts";
 import { latest, loadPlan, notice, opened, openReport, showTab, tab } from "./view.ts";
 
 /** Browsers limit how often a page may rewrite its address, and a person types faster than that. */
@@ -54,8 +54,7 @@ async function openShare(url: string): Promise<void> {
     tab.value = "result";
   }
   askForTable(plan, report !== undefined);
-  if (!withheld.includes("endpoints")) return;
-  editDraft({ contenders: draft.peek().contenders.map((entry) => (entry.url ? { ...entry, url: "" } : entry)) });
+  draft.value = withoutWithheld(draft.peek(), withheld);
 }
 
 /** The tab for the user's tables does the asking. A sender's charts come first, and so only point to it. */
