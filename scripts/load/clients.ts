@@ -11,6 +11,7 @@ export interface Outcome {
   startedAt: number;
   endedAt: number;
   bytes: number;
+  message?: string;
 }
 
 const BATCH_ROWS = 16_384;
@@ -39,7 +40,7 @@ async function readOne(batches: number, leaveAt: number | undefined): Promise<Ou
     return outcome(seen === batches ? "whole" : "wrong");
   } catch (error) {
     if (!(error instanceof FlightError)) throw error;
-    return outcome("error");
+    return { ...outcome("error"), message: error.message };
   }
 }
 

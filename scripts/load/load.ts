@@ -58,7 +58,8 @@ function streamChecks(outcomes: Outcome[], outages: Outage[]): Check[] {
         .filter((ms) => ms >= 0),
     ),
   );
-  const unexplained = ended("error").filter((outcome) => !isDuring(outcome)).length;
+  const unexplained = ended("error").filter((outcome) => !isDuring(outcome));
+  if (unexplained.length > 0) console.error({ outages, unexplained: unexplained.slice(0, 10) });
   const bytes = outcomes.reduce((sum, outcome) => sum + outcome.bytes, 0);
   return [
     {
@@ -75,9 +76,9 @@ function streamChecks(outcomes: Outcome[], outages: Outage[]): Check[] {
     },
     {
       what: "errors outside a restart",
-      measured: `${unexplained} of ${ended("error").length}`,
+      measured: `${unexplained.length} of ${ended("error").length}`,
       target: "0",
-      holds: unexplained === 0,
+      holds: unexplained.length === 0,
     },
     {
       what: "from each restart to the start of a whole stream",
