@@ -9,7 +9,10 @@ import type { Outcome } from "./clients.ts";
 import { type Holdings, scriptPath, startProbedBridge, startUpstream } from "./processes.ts";
 
 const STREAMS = 200;
-const SETTLE_SECONDS = 30;
+/** V8 gives memory back only after it has been idle for a while. */
+const SETTLE_MS = 30_000;
+/** A call just after a restart may share a connection attempt that began just before it. */
+const RECOVERY_MS = 1000;
 /** Compiled code and the allocator's spare pages stay after any work. A leak of 10 kB a stream would exceed these. */
 const SLACK = { live: 10e6, rss: 50e6 };
 
@@ -47,7 +50,7 @@ async function restartTwice(): Promise<Outage[]> {
 function streamChecks(outcomes: Outcome[], outages: Outage[]): Check[] {
   const ended = (ending: Outcome["ending"]): Outcome[] => outcomes.filter((outcome) => outcome.ending === ending);
   const isDuring = ({ startedAt, endedAt }: Outcome): boolean =>
-    outages.some(({ from, to }) => startedAt <= to && endedAt >= from);
+    outages.some(({ from, to }) => startedAt <= to + RECOVERY_MS && endedAt >= from);
   const openAt = (time: number): number =>
     outcomes.filter(({ startedAt, endedAt }) => startedAt <= time && endedAt >= time).length;
   const atOnce = outages.map(({ from }) => openAt(from));
@@ -75,7 +78,7 @@ function streamChecks(outcomes: Outcome[], outages: Outage[]): Check[] {
       holds: ended("wrong").length === 0 && ended("left").length > 0,
     },
     {
-      what: "errors outside a restart",
+      what: `errors outside a restart and the ${RECOVERY_MS} ms after it`,
       measured: `${unexplained.length} of ${ended("error").length}`,
       target: "0",
       holds: unexplained.length === 0,
@@ -83,8 +86,8 @@ function streamChecks(outcomes: Outcome[], outages: Outage[]): Check[] {
     {
       what: "from each restart to the start of a whole stream",
       measured: recoveries.map((ms) => `${ms} ms`).join(" and "),
-      target: "under 2,000 ms",
-      holds: recoveries.every((ms) => ms < 2000),
+      target: `under ${RECOVERY_MS} ms`,
+      holds: recoveries.every((ms) => ms < RECOVERY_MS),
     },
   ];
 }
@@ -115,12 +118,8 @@ try {
   console.error(`${STREAMS} streams for ${seconds} s…`);
   const [outcomes, outages] = await Promise.all([runClients(STREAMS, seconds), restartTwice()]);
   const { peakRss } = await bridge.holdings();
-  let settled: Check[] = [];
-  for (let waited = 0; waited < SETTLE_SECONDS; waited++) {
-    await sleep(1000);
-    settled = holdingChecks(before, peakRss, await bridge.holdings());
-    if (settled.every(({ holds }) => holds)) break;
-  }
+  await sleep(SETTLE_MS);
+  const settled = holdingChecks(before, peakRss, await bridge.holdings());
   const [reply] = await createFlightClient(bridge.address).doAction("open");
   const open = new TextDecoder().decode(reply);
   const left = { what: "streams left open on the upstream", measured: open, target: "0", holds: open === "0" };
