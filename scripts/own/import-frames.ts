@@ -4,9 +4,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium, type Page } from "playwright-core";
+import type { OwnTable } from "../../fixtures/tables/reference.ts";
 import type { PageDriver } from "../../web/race/events.ts";
 import { formatCount, formatMs, parseCount } from "../../web/race/figures.ts";
-import { parsePlan } from "../../web/race/plan.ts";
+import { type Plan, parsePlan } from "../../web/race/plan.ts";
 import { decodeShare, encodeShare } from "../../web/race/share.ts";
 import { findBrowser, QUIET_CHROMIUM } from "../bowshot/find-browser.ts";
 import { startServe } from "../testing/command.ts";
@@ -45,9 +46,18 @@ async function importFile(page: Page, path: string): Promise<void> {
   report("Import", performance.now() - start, await page.evaluate("takeLongestFrame()"));
 }
 
+/** The address bar follows the form a moment later. */
+async function planWithFile(page: Page): Promise<Plan & { table: OwnTable }> {
+  for (let tries = 0; tries < 100; tries++) {
+    const { table, ...plan } = (await decodeShare(page.url())).plan;
+    if (typeof table !== "string" && table.kind === "own") return { ...plan, table };
+    await page.waitForTimeout(100);
+  }
+  throw new Error("The page did not choose the file that it imported.");
+}
+
 async function raceIt(page: Page, wantedRows: number): Promise<void> {
-  const { plan: chosen } = await decodeShare(page.url());
-  if (typeof chosen.table === "string" || chosen.table.kind !== "own") throw new Error("The file was not chosen.");
+  const chosen = await planWithFile(page);
   const rows = Math.min(wantedRows, chosen.table.rows);
   const { ms, longestFrame, results } = await page.evaluate(
     async (plan) => {
