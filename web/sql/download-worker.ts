@@ -2,16 +2,30 @@ import { expose } from "comlink";
 import { parquetChunks } from "../../fixtures/formats/parquet.ts";
 import { readBatches } from "../client/index.ts";
 import { csvChunks } from "./csv.ts";
+import type { DownloadFormat } from "./download.ts";
 
-async function convert(arrow: Blob, extension: "parquet" | "csv"): Promise<Blob> {
-  const batches = readBatches(arrow);
-  const parts: Blob[] = [];
-  for await (const chunk of extension === "csv" ? csvChunks(batches) : parquetChunks(batches, { codec: "snappy" })) {
-    parts.push(new Blob([chunk as BlobPart]));
-  }
-  return new Blob(parts, { type: extension === "csv" ? "text/csv;charset=utf-8" : "application/vnd.apache.parquet" });
+type Writer = (arrow: ReadableStream<Uint8Array>) => AsyncIterable<Uint8Array | string>;
+
+const WRITERS: Record<DownloadFormat["extension"], Writer> = {
+  arrows: (arrow) => arrow,
+  parquet: (arrow) => parquetChunks(readBatches(arrow), { codec: "snappy" }),
+  csv: (arrow) => csvChunks(readBatches(arrow)),
+};
+
+async function writeFile(arrow: ReadableStream<Uint8Array>, { extension, mediaType }: DownloadFormat): Promise<Blob> {
+  const parts: BlobPart[] = [];
+  for await (const chunk of WRITERS[extension](arrow)) parts.push(chunk as BlobPart);
+  const file = new Blob(parts, { type: mediaType });
+  // The worker is ended once it answers, and the browser may still be fetching the parts from it.
+  await file
+    .slice(-1)
+    .arrayBuffer()
+    .catch(() => {
+      throw new Error("The browser has no room for a file of this size. Try a smaller answer, or Parquet.");
+    });
+  return file;
 }
 
-export type Convert = typeof convert;
+export type WriteFile = typeof writeFile;
 
-expose(convert);
+expose(writeFile);
