@@ -114,9 +114,9 @@ it("announces a live endpoint's requests, and sends it headers that are kept now
   onTestFinished(endpoint.close);
   const page = await playground.open(QUICK_PLAN);
   await button(page, "Add your endpoint").click();
-  await page.getByLabel("Address").fill(`${endpoint.url}query`);
-  await page.getByLabel("Body").fill('{"limit":{rows}}');
-  await page.getByLabel("Headers").fill("Authorization: Bearer s3cret");
+  await page.getByRole("textbox", { name: "Address", exact: true }).fill(`${endpoint.url}query`);
+  await page.getByRole("textbox", { name: "Body", exact: true }).fill('{"limit":{rows}}');
+  await page.getByRole("textbox", { name: "Headers", exact: true }).fill("Authorization: Bearer s3cret");
   await button(page, "Run race").click();
   expect(await page.getByRole("dialog").textContent()).toContain(
     `${new URL(endpoint.url).host} will get up to 3 requests`,
@@ -133,8 +133,8 @@ it("announces a live endpoint's requests, and sends it headers that are kept now
   expect(inTab + stored + (await download(page, "Export JSON"))).not.toContain("s3cret");
 
   await page.reload();
-  expect(await page.getByLabel("Address").inputValue()).toBe(`${endpoint.url}query`);
-  expect(await page.getByLabel("Headers").inputValue()).toBe("");
+  expect(await page.getByRole("textbox", { name: "Address", exact: true }).inputValue()).toBe(`${endpoint.url}query`);
+  expect(await page.getByRole("textbox", { name: "Headers", exact: true }).inputValue()).toBe("");
   const elsewhere = await playground.open(page.url());
   expect(await elsewhere.getByLabel("Address").inputValue()).toBe("");
   expect(await elsewhere.getByRole("alert").textContent()).toContain("endpoint addresses");
