@@ -1,20 +1,28 @@
 import { type Data, DataType, Field, List, Map_, makeData, Struct } from "apache-arrow";
+import { holdsJson } from "../../fixtures/formats/json-values.ts";
 import { uniqueNames } from "../client/names.ts";
-import { mapValues, offsetsOf, type Validity, type Values, validityOf } from "./arrays.ts";
+import { mapValues, offsetsOf, textArray, type Validity, type Values, validityOf } from "./arrays.ts";
 import { quoteName, sqlNames } from "./quote.ts";
 import { AS_TEXT, type HeldType, heldScalar, isUuid } from "./scalar-types.ts";
 
-export function heldType(field: Field): HeldType {
+/** A column of JSON text reaches `carry` as that text from Arrow, and as its values from a parser. */
+export type ValueSource = "arrow" | "parser";
+
+export function heldType(field: Field, from: ValueSource): HeldType {
   const type: DataType = field.type;
+  if (from === "parser" && holdsJson(field)) {
+    return { sql: "VARCHAR", carry: (values) => textArray(mapValues(values, (value) => JSON.stringify(value))) };
+  }
   if (DataType.isDictionary(type)) {
-    const value = heldType(new Field(field.name, type.dictionary, true, field.metadata));
+    const value = heldType(new Field(field.name, type.dictionary, true, field.metadata), from);
     // DuckDB misreads a dictionary of nested values, or crashes on it.
     const isPlain = value.direct === type.dictionary && !type.dictionary.children?.length && !isUuid(field);
     return { ...value, direct: isPlain ? type : undefined };
   }
-  if (DataType.isMap(type)) return heldMap(type);
-  if (DataType.isStruct(type)) return type.children.length > 0 ? heldStruct(type) : AS_TEXT;
-  if (DataType.isList(type) || DataType.isLargeList(type) || DataType.isFixedSizeList(type)) return heldList(type);
+  if (DataType.isMap(type)) return heldMap(type, from);
+  if (DataType.isStruct(type)) return type.children.length > 0 ? heldStruct(type, from) : AS_TEXT;
+  if (DataType.isList(type) || DataType.isLargeList(type) || DataType.isFixedSizeList(type))
+    return heldList(type, from);
   return heldScalar(field);
 }
 
@@ -27,8 +35,8 @@ function fromParts(type: DataType, fields: Field[], parts: HeldType[]): Pick<Hel
   };
 }
 
-function heldList(type: DataType): HeldType {
-  const item = heldType(type.children[0] as Field);
+function heldList(type: DataType, from: ValueSource): HeldType {
+  const item = heldType(type.children[0] as Field, from);
   return {
     ...fromParts(type, type.children, [item]),
     sql: `${item.sql}[]`,
@@ -41,11 +49,11 @@ function heldList(type: DataType): HeldType {
   };
 }
 
-function heldStruct(type: Struct): HeldType {
+function heldStruct(type: Struct, from: ValueSource): HeldType {
   const given = type.children.map((child) => child.name);
   const keys = uniqueNames(given);
   const names = sqlNames(keys);
-  const parts = type.children.map(heldType);
+  const parts = type.children.map((child) => heldType(child, from));
   const { direct, note } = fromParts(type, type.children, parts);
   const isRenamed = names.some((name, index) => name !== given[index]);
   return {
@@ -60,9 +68,9 @@ function heldStruct(type: Struct): HeldType {
   };
 }
 
-function heldMap(type: Map_): HeldType {
+function heldMap(type: Map_, from: ValueSource): HeldType {
   const fields: Field[] = (type.children[0] as Field).type.children;
-  const [key, value] = fields.map(heldType) as [HeldType, HeldType];
+  const [key, value] = fields.map((child) => heldType(child, from)) as [HeldType, HeldType];
   return {
     ...fromParts(type, fields, [key, value]),
     sql: `MAP(${key.sql}, ${value.sql})`,

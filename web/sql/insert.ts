@@ -2,7 +2,7 @@ import type { Field, RecordBatch } from "apache-arrow";
 import { readColumns } from "../client/index.ts";
 import { uniqueNames } from "../client/names.ts";
 import type { Connection } from "./database.ts";
-import { heldType } from "./held-type.ts";
+import { heldType, type ValueSource } from "./held-type.ts";
 import { createInserter } from "./inserter.ts";
 import { quoteName, sqlNames } from "./quote.ts";
 import type { HeldType } from "./scalar-types.ts";
@@ -20,12 +20,12 @@ export interface Loaded {
   columns: HeldColumn[];
 }
 
-export function heldColumns(fields: Field[]): HeldColumn[] {
+export function heldColumns(fields: Field[], from: ValueSource): HeldColumn[] {
   if (fields.length === 0) throw new Error("The table has no columns, and DuckDB cannot hold such a table.");
   const keys = uniqueNames(fields.map((field) => field.name));
   const names = sqlNames(keys);
   return fields.map((field, index) => ({
-    ...heldType(field),
+    ...heldType(field, from),
     field,
     key: keys[index] as string,
     name: names[index] as string,

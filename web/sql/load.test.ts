@@ -19,7 +19,9 @@ import { ipcBytes } from "../../fixtures/formats/ipc.ts";
 import { generateBatches } from "../../fixtures/tables/generate.ts";
 import { TABLE_NAMES } from "../../fixtures/tables/names.ts";
 import { propertySettings } from "../../scripts/testing/property.ts";
+import { readAnyBatches } from "../client/any-format.ts";
 import { exactJsonRows } from "../client/exact-json.ts";
+import { readTable } from "../client/index.ts";
 import type { Database } from "./database.ts";
 import { openSession } from "./session.ts";
 import { nodeDatabase } from "./testing/node-database.ts";
@@ -100,6 +102,29 @@ test("zones, nanoseconds, decimals and awkward names survive", async () => {
     "Asia/Tokyo",
     "America/New_York",
   ]);
+});
+
+test("mixed values are the same text by every way in, as a union and as a column of JSON", async () => {
+  const values = [1, "two", { three: [3] }];
+  const mixed = await readTable(readAnyBatches(new Blob([JSON.stringify(values.map((v) => ({ v })))])));
+  const texts = batchFrom([
+    [
+      "v",
+      vectorFromArray(
+        values.map((v) => JSON.stringify(v)),
+        new Utf8(),
+      ),
+    ],
+  ]);
+  texts.schema.fields[0].metadata.set("ARROW:extension:name", "arrow.json");
+  for (const [batches, two] of [
+    [mixed.batches, "two"],
+    [[texts], '"two"'],
+  ]) {
+    const { arrow, ...others } = await answersByFormat(database, batches, "FROM t");
+    expect(arrow).toEqual([{ v: "1" }, { v: two }, { v: '{"three":[3]}' }]);
+    expect(others).toEqual({ json: arrow, columns: arrow, lines: arrow });
+  }
 });
 
 test("without a schema, types are guessed from every row", async () => {

@@ -25,7 +25,7 @@ function assemble(
 export async function* batchPieces(batches: AsyncIterable<RecordBatch> | Iterable<RecordBatch>): AsyncIterable<Piece> {
   let columns: HeldColumn[] | undefined;
   for await (const batch of batches) {
-    columns ??= heldColumns(batch.schema.fields);
+    columns ??= heldColumns(batch.schema.fields, "arrow");
     const children = columns.map(({ direct, carry, field }, index) => {
       const data = batch.data.children[index] as RecordBatch["data"];
       if (direct) return data;
@@ -42,7 +42,7 @@ export async function* batchPieces(batches: AsyncIterable<RecordBatch> | Iterabl
 export async function* rowPieces(source: Row[] | AsyncIterable<Row[]>, schema?: Schema): AsyncIterable<Piece> {
   // A guess needs every row: the last may be the first with a fraction.
   const chunks = Array.isArray(source) ? [source] : schema ? source : [await gather(source)];
-  const columns = heldColumns(schema?.fields ?? guessFields((chunks as Row[][])[0] as Row[]));
+  const columns = heldColumns(schema?.fields ?? guessFields((chunks as Row[][])[0] as Row[]), "parser");
   const scatter = scatterer(columns.map(({ key }) => key));
   const pack = (rows: Row[]): Piece => {
     const arrays = columns.map((): unknown[] => new Array(rows.length));
@@ -67,7 +67,10 @@ async function gather(chunks: AsyncIterable<Row[]>): Promise<Row[]> {
 }
 
 export async function* columnPieces(source: Record<string, Values>, schema?: Schema): AsyncIterable<Piece> {
-  const columns = heldColumns(schema?.fields ?? Object.entries(source).map(([key, values]) => guessField(key, values)));
+  const columns = heldColumns(
+    schema?.fields ?? Object.entries(source).map(([key, values]) => guessField(key, values)),
+    "parser",
+  );
   const rows = Object.values(source)[0]?.length ?? 0;
   const arrays = columns.map(({ key }) => {
     const values = Object.hasOwn(source, key) ? source[key] : undefined;
