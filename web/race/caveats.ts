@@ -12,6 +12,7 @@ const FLAG_SENTENCES: Record<NonNullable<Heat["flags"]>[number], string> = {
   noisy: "The machine was noisy during this heat, so trust small differences less.",
   stopped: "The race was stopped before this heat was done.",
 };
+const DUCKDB_READERS = "DuckDB's own JSON and Parquet readers were not raced, and may be faster than these ways in.";
 const NAMED_COLUMNS = 5;
 
 /** What a reader must know before acting on a heat's ranking, a sentence each. */
@@ -22,6 +23,7 @@ export function caveats(plan: Plan, heat: JudgedHeat, environment: Environment):
     unequalCompression(heat),
     encoding(heat),
     liveTime(plan),
+    plan.need === "sql" ? DUCKDB_READERS : undefined,
     network(heat, environment),
     ...(heat.flags ?? []).map((flag) => FLAG_SENTENCES[flag]),
   ].filter((sentence) => sentence !== undefined);

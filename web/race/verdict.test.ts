@@ -123,6 +123,12 @@ describe("the notes", () => {
     expect(verdictOf([resultOf("arrow", 300, { frameMs: 25 }), smooth]).text).not.toContain("smoothest");
   });
 
+  it("say which ways into DuckDB were left out", () => {
+    const results = [resultOf("json", 90), resultOf("arrow", 9)];
+    expect(verdictOf(results, { plan: { need: "sql" } }).text).toContain("own JSON and Parquet readers were not raced");
+    expect(verdictOf(results).text).not.toContain("DuckDB");
+  });
+
   it("name lossy columns, flags, and a simulated network", () => {
     const { text } = verdictOf([resultOf("json", 90, { lossyColumns: ["id", "a\nb"] }), resultOf("flight", 9)], {
       flags: ["noisy"],
