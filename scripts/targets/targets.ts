@@ -18,13 +18,14 @@ export interface Target {
   checks: Check[];
 }
 
+/** In the last heat, unless another is named. */
 function medianIn(
   report: Report,
   contender: string,
   figure: "totalMs" | "longestFrameMs" = "totalMs",
-  heat = 0,
+  heat = -1,
 ): number {
-  const result = report.heats[heat]?.results.find((candidate) => candidate.contender === contender);
+  const result = report.heats.at(heat)?.results.find((candidate) => candidate.contender === contender);
   const median = result?.status === "ok" ? medianOf(result.samples, (sample: Sample) => sample[figure]) : null;
   if (median === null) throw new Error(`${contender} has no ${figure}: ${result?.reason ?? "it was not measured"}`);
   return median;
@@ -62,7 +63,7 @@ const nearTheFloor: Check = {
 const noSteeperThanJson: Check = {
   what: "growth from 100k to 1m rows, `arrow` ÷ `json`",
   medians(report) {
-    const growth = (name: string): number => medianIn(report, name, "totalMs", 1) / medianIn(report, name);
+    const growth = (name: string): number => medianIn(report, name) / medianIn(report, name, "totalMs", 0);
     return [growth("arrow"), growth("json")];
   },
   unit: "×",
@@ -81,16 +82,22 @@ function target(
   return { name, args: `${contenders} --table ${table} --rows ${rows} --need ${need}`, checks };
 }
 
+function parquetTarget(table: string, need: string): Target {
+  const [ours, theirs] = ["parquet+snappy", "hyparquet+snappy"];
+  return target(`parquet-${table}-${need}`, `${ours} ${theirs}`, table, "100k", need, fasterThan([theirs], 1, ours));
+}
+
 export const TARGETS: Target[] = [
   target("numeric-columns", "arrow bytes", "numeric", "1m", "columns", nearTheFloor),
   target(
     "numeric-rows",
     "arrow flechette json",
     "numeric",
-    "1m",
+    "100k,1m",
     "rows",
     fasterThan(["flechette"], 2.5),
     fasterThan(["json"], 4),
+    noSteeperThanJson,
   ),
   ...["columns", "rows"].map((need) =>
     target(
@@ -115,19 +122,9 @@ export const TARGETS: Target[] = [
     ),
   ),
   target("numeric-frame", "arrow json", "numeric", "1m", "columns", smootherThanJson(50)),
-  target("string-frame", "arrow json", "string", "1m", "columns", smootherThanJson(20)),
+  target("string-frame", "arrow json", "string", "100k,1m", "columns", smootherThanJson(20), noSteeperThanJson),
   target("numeric-first", "arrow json", "numeric", "1m", "first", fasterThan(["json"], 100)),
-  ...["numeric", "string"].map((table) =>
-    target(`${table}-growth`, "arrow json", table, "100k,1m", "rows", noSteeperThanJson),
-  ),
-  ...TABLE_NAMES.map((table) =>
-    target(
-      `${table}-parquet`,
-      "parquet+snappy hyparquet+snappy",
-      table,
-      "100k",
-      "rows",
-      fasterThan(["hyparquet+snappy"], 1, "parquet+snappy"),
-    ),
-  ),
+  ...TABLE_NAMES.map((table) => parquetTarget(table, "rows")),
+  // Where the client has most to do that hyparquet has not: decimals as exact text, against doubles.
+  parquetTarget("lineitem", "columns"),
 ];
