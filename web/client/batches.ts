@@ -63,7 +63,10 @@ export async function* selectBatches(batches: Batches, reading: Reading): AsyncG
     if (whole.schema !== first && String(whole.schema) !== String(first))
       throw new Fault("changes its columns between batches. Read each part by itself.");
     wanted ??= project(schemaOf(whole), columns);
-    const selected = makeBatch(wanted.schema, pick(whole.data.children, wanted.indices), whole.numRows);
+    const selected =
+      whole.schema === wanted.schema
+        ? whole
+        : makeBatch(wanted.schema, pick(whole.data.children, wanted.indices), whole.numRows);
     const batch = firstRows(selected, limit - reading.rows);
     // A table in memory may be slices of one buffer, and is held already.
     if (reading.held && reading.bytes) heldBytes += batch.data.byteLength;
