@@ -1,7 +1,7 @@
 import { finished, type Readable } from "node:stream";
 
 /** Large enough that the cost of a write is lost in it, and small enough to stay in the processor's cache. */
-const GATHER_BYTES = 512 * 1024;
+const GATHER_BYTES = 2 ** 20;
 
 /**
  * A stream's chunks, joined into what arrived in one turn of the event loop. HTTP/2 delivers 16 kB at a time, and
