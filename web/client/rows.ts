@@ -3,7 +3,7 @@ import { type Collector, collectNow, growArray, nextCapacity } from "./collect.t
 import type { Row, ValueOptions } from "./types.ts";
 import { decoderFor } from "./values/decoder.ts";
 import type { Style } from "./values/fill.ts";
-import { objectFiller } from "./values/objects.ts";
+import { MANY_ROWS, objectFiller } from "./values/objects.ts";
 import { styleOf } from "./values/plain.ts";
 
 /** Plain objects, one a row, from a table or a batch. */
@@ -12,16 +12,18 @@ export function toRows(source: Table | RecordBatch, options: ValueOptions = {}):
 }
 
 export function collectRows({ fields }: Schema, style: Style): Collector<Row[]> {
-  const fill = objectFiller(
-    fields,
-    fields.map((field) => decoderFor(field, style)),
-  );
+  const decoders = fields.map((field) => decoderFor(field, style));
+  let fill = objectFiller(fields, decoders);
   let rows: Row[] = [];
   let capacity = 0;
   let length = 0;
   return {
     reserve(needed, expected) {
-      if (needed > capacity) capacity = nextCapacity(capacity, needed, expected, fields.length || 1);
+      if (needed > capacity) {
+        const wasSmall = capacity < MANY_ROWS;
+        capacity = nextCapacity(capacity, needed, expected, fields.length || 1);
+        if (wasSmall) fill = objectFiller(fields, decoders, capacity);
+      }
       rows = growArray(rows, needed, expected ? capacity : needed);
     },
     add(batch, from, to) {

@@ -49,6 +49,6 @@ export function rowsOfColumns(columns: Columns, count = rowCount(columns)): Row[
   const rows = new Array<Row>(count);
   const arrays = Object.values(columns);
   const kinds = arrays.map((array) => array.constructor.name);
-  rowAssembler(Object.keys(columns), kinds)(arrays, count, rows, 0);
+  rowAssembler(Object.keys(columns), kinds, count)(arrays, count, rows, 0);
   return rows;
 }

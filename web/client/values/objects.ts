@@ -11,16 +11,23 @@ const MAX_CACHED_SHAPES = 64;
 const generated = new Map<string, Assemble>();
 let evalAllowed = true;
 
+/**
+ * V8 decides once for each object literal whether its objects go straight to the old generation, which halves
+ * the time for many rows. A small read can settle that the wrong way, so one of this size gets a new function.
+ */
+export const MANY_ROWS = 250_000;
+let largeReads = 0;
+
 /** Makes objects of one shape out of columns. `kinds` names each column's array type, where it is typed. */
-export function rowAssembler(names: string[], kinds: (string | undefined)[] = []): Assemble {
-  return generate(names, kinds) ?? looped(names);
+export function rowAssembler(names: string[], kinds: (string | undefined)[] = [], rows = 0): Assemble {
+  return generate(names, kinds, rows >= MANY_ROWS) ?? looped(names);
 }
 
 /** Turns the children of a struct or a batch into objects of one shape. */
-export function objectFiller(fields: Field[], decoders: Decoder[]): Fill {
+export function objectFiller(fields: Field[], decoders: Decoder[], rows = 0): Fill {
   const names = uniqueNames(fields.map((field) => field.name));
   const kinds = decoders.map(({ numbers }) => numbers?.ArrayType.name);
-  const assemble = rowAssembler(names, kinds);
+  const assemble = rowAssembler(names, kinds, rows);
   return (data, from, to, out, at) => {
     const columns = decoders.map((decoder, index) => {
       const child = data.children[index] as Data;
@@ -36,28 +43,31 @@ export function objectFiller(fields: Field[], decoders: Decoder[]): Fill {
  * One object literal in a loop is the fastest way to make rows. The function is kept, by names and array
  * types, so that the next read of the same table finds it already optimised.
  */
-function generate(names: string[], kinds: (string | undefined)[]): Assemble | undefined {
+function generate(names: string[], kinds: (string | undefined)[], fresh: boolean): Assemble | undefined {
   if (!evalAllowed || names.length > MAX_LITERAL_KEYS) return undefined;
   const key = JSON.stringify([names, kinds]);
   let assemble = generated.get(key);
-  if (assemble) return assemble;
+  if (assemble && !fresh) return assemble;
   const locals = names.map((_, index) => `const c${index}=columns[${index}];`);
   // JSON.stringify keeps any name a string. A bare "__proto__" key would set the prototype; a computed one does not.
   const entries = names.map(
     (name, index) => `${name === "__proto__" ? '["__proto__"]' : JSON.stringify(name)}:c${index}[i]`,
   );
+  // V8 would answer the same source with the same function.
+  const mark = fresh ? `//${largeReads++}` : "";
   try {
     assemble = new Function(
       "columns",
       "count",
       "out",
       "at",
-      `${locals.join("")}for(let i=0;i<count;i++)out[at+i]={${entries}}`,
+      `${locals.join("")}for(let i=0;i<count;i++)out[at+i]={${entries}}${mark}`,
     ) as Assemble;
   } catch {
     evalAllowed = false;
     return undefined;
   }
+  if (fresh) return assemble;
   if (generated.size >= MAX_CACHED_SHAPES) generated.clear();
   generated.set(key, assemble);
   return assemble;
