@@ -6,6 +6,8 @@ import type { GrpcAddress } from "./location.ts";
 const CONNECTION_WINDOW_BYTES = 2 ** 30;
 /** TCP's probes find a server that vanished. HTTP/2's pings would too, but gRPC servers hang up on frequent ones. */
 const KEEP_ALIVE_MS = 30_000;
+/** Servers take many resets on one connection for an attack, and fail all its streams: nghttp2 does at 1,000. */
+const RESETS_PER_CONNECTION = 500;
 
 interface Connection {
   session: ClientHttp2Session;
@@ -58,6 +60,7 @@ function open({ tls, host, port }: GrpcAddress, ca: string | Buffer | undefined)
   });
 
   let streams = 0;
+  let resets = 0;
   const idle = setTimeout(() => streams === 0 && session.close(), IDLE_CONNECTION_MS).unref();
   session.once("close", () => {
     clearTimeout(giveUp);
@@ -69,6 +72,7 @@ function open({ tls, host, port }: GrpcAddress, ca: string | Buffer | undefined)
       const stream = session.request(headers);
       if (streams++ === 0) session.ref();
       return stream.once("close", () => {
+        if (stream.rstCode && ++resets === RESETS_PER_CONNECTION) session.close();
         if (--streams > 0 || session.destroyed) return;
         // An unused connection does not keep the process alive.
         session.unref();

@@ -21,8 +21,11 @@ export async function* gather(stream: Readable): AsyncGenerator<Uint8Array> {
     wake();
   });
   finished(stream, { writable: false }, (error) => {
-    ending = { error };
-    wake();
+    // HTTP/2 closes a stream just after its last byte. Letting go of it any sooner would send the server a reset.
+    setImmediate(() => {
+      ending = { error };
+      wake();
+    });
   });
 
   try {

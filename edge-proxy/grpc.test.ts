@@ -83,6 +83,32 @@ describe("the connection", () => {
     expect(server.sessions.size).toBe(3);
   });
 
+  test.each([
+    ["end", 1],
+    ["are cancelled", 2],
+  ])("does not fail a long stream while many other calls %s", async (fate, connections) => {
+    const server = closedAfterTest(
+      await startGrpcServer(async (call) => {
+        await call.send(new Uint8Array());
+        if (call.method === "DoGet") await call.closed;
+      }),
+    );
+    const upstream = closedAfterTest(grpcUpstream(server.url));
+    await upstream({ ...EMPTY_CALL, method: "DoGet", signal: new AbortController().signal });
+    for (let count = 0; count < 1400; count++) {
+      const lifetime = new AbortController();
+      const reply = await upstream({
+        ...EMPTY_CALL,
+        method: fate === "end" ? "DoAction" : "DoGet",
+        signal: lifetime.signal,
+      });
+      if (fate === "end") for await (const _ of reply.body);
+      lifetime.abort();
+    }
+    expect(server.calls[0].stream.destroyed).toBe(false);
+    expect(Math.min(server.sessions.size, 2)).toBe(connections);
+  });
+
   test("tries again a call that the server refused unseen", async () => {
     const { server, address } = await bridged((call) => {
       if (server.calls.length === 1) call.stream.close(constants.NGHTTP2_REFUSED_STREAM);
