@@ -43,10 +43,12 @@ export async function request(
   for (const [name, value] of Object.entries(extraHeaders)) headers.set(name, value);
   const response = await reading.wait(send(url, { headers, signal })).catch((cause) => {
     if (signal?.aborted || !(cause instanceof TypeError)) throw cause;
-    throw new Fault(
-      "could not be fetched. Check the address, that the server is up, and that it allows this origin (CORS).",
-      { cause },
-    );
+    // Node says why. A browser does not, and there the cause is often CORS.
+    const why = cause.cause instanceof Error && cause.cause.message;
+    const advice = why
+      ? ` (${why}). Check the address, and that the server is up.`
+      : ". Check the address, that the server is up, and that it allows this origin (CORS).";
+    throw new Fault(`could not be fetched${advice}`, { cause });
   });
   return accepted(response);
 }
