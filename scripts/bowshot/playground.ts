@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { startOrigin } from "../../fixtures/origin/origin.node.ts";
@@ -18,6 +19,9 @@ export async function startPlayground(
   options: NonNullable<ServerOptions["playground"]>,
   listed: () => AllowedUpstream[],
 ): Promise<Playground> {
+  // V8 would run several full collections in one large Flight stream, on the cores that the browser is timed on.
+  // A bridge that runs alone keeps the default, which holds less memory.
+  setFlagsFromString("--heap-growing-percent=300");
   // Only these three fields may reach the page: the rest are credentials.
   const upstreams = (): AllowedUpstream[] => listed().map(({ name, kind, url }) => ({ name, kind, url }));
   const origin = await startOrigin({ ...options, upstreams });

@@ -1,7 +1,6 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { setFlagsFromString } from "node:v8";
 import { createAdaptorServer } from "@hono/node-server";
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
@@ -36,8 +35,6 @@ export interface RunningServer {
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  // A bridge's heap is small and its buffers many, so V8 would run several full collections in one large stream.
-  setFlagsFromString("--heap-growing-percent=300");
   const allowList = [...options.allowList];
   const { ca } = options;
   const listed = (): Allowed[] => allowList;
