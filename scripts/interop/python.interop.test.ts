@@ -8,7 +8,9 @@ import { keeper } from "./testing/chromium.ts";
 
 const keep = keeper();
 
-test.each(["ruff check .", "ruff format --check .", "mypy ."])("the Python here passes %s", async (command) => {
+const CHECKS = ["ruff check . ../../web/client/testing", "ruff format --check .", "mypy ."];
+
+test.each(CHECKS)("the Python here and in the client's tests passes %s", async (command) => {
   const [name, ...args] = command.split(" ");
   expect(await runToEnd(await pythonProgram(name), args, { cwd: INTEROP_FOLDER })).toMatch(/passed|formatted|Success/);
 });
