@@ -16,7 +16,8 @@ export default defineConfig({
         },
       },
       { test: { name: "browser", include: ["**/*.browser.test.ts"], ...oneAtATime } },
-      { test: { name: "interop", include: ["**/*.interop.test.ts"], ...oneAtATime } },
+      // A test may be the first to need a peer, and then waits for its build.
+      { test: { name: "interop", include: ["**/*.interop.test.ts"], ...oneAtATime, testTimeout: 900_000 } },
     ],
   },
 });
