@@ -15,6 +15,8 @@ export interface Chunks {
 /** A declared length is believed this far. Beyond it, memory grows as the bytes really arrive. */
 const TRUSTED_BYTES = 1 << 26;
 const CHUNK_BYTES = 1 << 20;
+/** The most that Chromium has ready for one read. */
+const PIPE_BYTES = 1 << 21;
 const NOTHING: Uint8Array = new Uint8Array(0);
 
 /** Reads exact lengths out of chunks of any size. Each method gives fewer bytes only at the end. */
@@ -49,23 +51,23 @@ export class ByteReader {
     if (inPlace && (borrowed || this.#chunks.lasting)) return this.#take(length);
 
     const fits = borrowed && this.#spare.byteLength >= length;
-    const room = Math.min(borrowed ? Math.ceil(length * 1.125) : length, Math.max(TRUSTED_BYTES, this.#pending.length));
-    let buffer = fits ? this.#spare : new ArrayBuffer(room);
+    const wanted = borrowed ? Math.max(Math.ceil(length * 1.125), Math.min(length * 8, PIPE_BYTES)) : length;
+    let buffer = fits ? this.#spare : new ArrayBuffer(Math.min(wanted, Math.max(TRUSTED_BYTES, this.#pending.length)));
     let filled = 0;
     while (filled < length && (this.#pending.length || !this.#ended)) {
       if (filled === buffer.byteLength) buffer = join([new Uint8Array(buffer)], Math.min(length, filled * 4)).buffer;
-      const gap = new Uint8Array(buffer, filled, Math.min(length, buffer.byteLength) - filled);
       if (this.#pending.length) {
-        const piece = this.#take(gap.length);
-        gap.set(piece);
+        const piece = this.#take(Math.min(length, buffer.byteLength) - filled);
+        new Uint8Array(buffer).set(piece, filled);
         filled += piece.length;
       } else if (this.#chunks.into) {
-        const piece = await this.#pull(this.#chunks.into(gap));
+        // Each read costs a message to the browser's network process, so this one takes what follows too.
+        const piece = await this.#pull(this.#chunks.into(new Uint8Array(buffer, filled)));
         // The buffer is lost with the stream's end, but a caller needs only the length of a short read.
         if (this.#ended) return new Uint8Array(filled);
         buffer = piece.buffer as ArrayBuffer;
-        filled += piece.length;
-        this.position += piece.length;
+        this.#pending = piece;
+        filled += this.#take(length - filled).length;
       } else {
         this.#pending = await this.#pull(this.#chunks.next());
       }
@@ -119,7 +121,8 @@ export class ByteReader {
 
   #take(length: number): Uint8Array {
     const piece = this.#pending.subarray(0, length);
-    this.#pending = this.#pending.subarray(piece.length);
+    // An empty view would be of a buffer that the next read may move away.
+    this.#pending = piece.length < this.#pending.length ? this.#pending.subarray(piece.length) : NOTHING;
     this.position += piece.length;
     return piece;
   }

@@ -15,7 +15,7 @@ export interface Collector<T> {
 }
 
 /** Values decoded in one go: few enough to stay in the processor's cache, and well within a frame. */
-const PIECE_VALUES = 1 << 16;
+const PIECE_VALUES = 1 << 17;
 const PIECE_BYTES = 1 << 22;
 const MIN_PIECE_ROWS = 128;
 /** A guess at the final size is believed this far, in values. */

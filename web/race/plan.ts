@@ -56,7 +56,7 @@ export const planSchema = v.strictObject({
   heatSeconds: v.optional(upTo(MAX_SECONDS), 30),
   /** A trial that takes longer is ended and recorded as failed. */
   trialSeconds: v.optional(upTo(MAX_SECONDS), 120),
-  batchRows: v.optional(upTo(MAX_BATCH_ROWS), 16_384),
+  batchRows: v.optional(upTo(MAX_BATCH_ROWS), 8192),
   rowGroupRows: v.optional(upTo(MAX_BATCH_ROWS), 131_072),
   /** Projection: ask for these columns only. */
   columns: v.optional(v.pipe(v.array(v.string()), v.minLength(1))),

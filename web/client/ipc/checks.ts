@@ -5,8 +5,8 @@ import { asInt32, bitAt, validityOf, wordsOf } from "../values/fill.ts";
 
 // Reading past a typed array's end gives `undefined`, not an error, so every position is checked once, here.
 
-export function checkOffsets(data: Data, end: number): void {
-  const offsets = asInt32(data.valueOffsets);
+/** Takes the array and not its `Data`: V8 drops a loop's optimised code once no object of a shape that it saw is left. */
+export function checkOffsets(offsets: Int32Array, end: number): void {
   let last = 0;
   for (let row = 0; row < offsets.length; row++) {
     const offset = offsets[row] as number;

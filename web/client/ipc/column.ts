@@ -115,7 +115,7 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
     data = make(undefined, take(Math.ceil(length / 8)));
   } else if (BYTE_STRINGS.includes(id)) {
     data = make(offsets(), body.buffer());
-    checkOffsets(data, data.values.length);
+    checkOffsets(asInt32(data.valueOffsets), data.values.length);
   } else if (VIEWS.includes(id)) {
     const views = take(length * 16);
     const variadicBuffers: Uint8Array[] = [];
@@ -126,7 +126,7 @@ export function readColumn({ id, type, children }: Layout, context: Context, wan
     body.countBytes(Math.max(0, bytes - data.byteLength));
   } else if (LISTS.includes(id)) {
     data = make(offsets(), undefined, readChildren());
-    checkOffsets(data, (data.children[0] as Data).length);
+    checkOffsets(asInt32(data.valueOffsets), (data.children[0] as Data).length);
   } else if (rare && (id === LIST_VIEW || id === LARGE_LIST_VIEW)) {
     const positions = (): Int32Array => asInt32(numbers(id === LIST_VIEW ? Int32Array : BigInt64Array, length));
     const views = { starts: positions(), sizes: positions(), nulls, validity };

@@ -49,31 +49,39 @@ function cutText({ bytes, offsets }: Packed, out: unknown[], at: number): boolea
   } catch {
     return false;
   }
-  let start = 0;
-  if (text.length === end - base) {
-    for (let row = 0; row < count; row++) {
-      const stop = (offsets[row + 1] as number) - base;
-      out[at + row] = text.substring(start, stop);
-      start = stop;
-    }
-    return true;
-  }
-  // Offsets count bytes, and `substring` counts UTF-16 units.
-  const view = viewOf(bytes);
-  for (let row = 0, position = base; row < count; row++) {
-    const next = offsets[row + 1] as number;
-    if (position < next && (bytes[position] as number) >> 6 === 2) return false;
-    let stop = start + next - position;
-    for (; position + 4 <= next; position += 4) {
-      const word = view.getInt32(position, true);
-      if (word & TOP_BITS) stop -= surplus(word);
-    }
-    for (; position < next; position++)
-      if ((bytes[position] as number) > 127) stop -= surplus(bytes[position] as number);
+  const cuts = text.length === end - base ? offsets : unitOffsets(bytes, offsets);
+  if (!cuts) return false;
+  for (let row = 0, start = 0; row < count; row++) {
+    const stop = (cuts[row + 1] as number) - base;
     out[at + row] = text.substring(start, stop);
     start = stop;
   }
-  return start === text.length;
+  return true;
+}
+
+/** Offsets count bytes, and `substring` counts UTF-16 units. Gives nothing if an offset falls inside a character. */
+function unitOffsets(bytes: Uint8Array, offsets: Int32Array): Int32Array | undefined {
+  const view = viewOf(bytes);
+  const units = new Int32Array(offsets.length);
+  const end = offsets[offsets.length - 1] as number;
+  let row = 0;
+  let excess = 0;
+  for (let position = offsets[0] as number; position < end; ) {
+    // Most text is mostly ASCII, and passing over it without regard to rows spares a wrong guess at each row's end.
+    while (position + 8 <= end && !((view.getInt32(position, true) | view.getInt32(position + 4, true)) & TOP_BITS))
+      position += 8;
+    if (position === end) break;
+    for (; (offsets[row] as number) <= position; row++) {
+      if (offsets[row] === position && (bytes[position] as number) >> 6 === 2) return undefined;
+      units[row] = (offsets[row] as number) - excess;
+    }
+    if (position + 4 <= (offsets[row] as number)) {
+      excess += surplus(view.getInt32(position, true));
+      position += 4;
+    } else excess += surplus(bytes[position++] as number);
+  }
+  for (; row < units.length; row++) units[row] = (offsets[row] as number) - excess;
+  return units;
 }
 
 /** Bytes less UTF-16 units in four bytes: a continuation (10xxxxxx) adds no unit, a four-byte lead (1111xxxx) two. */
