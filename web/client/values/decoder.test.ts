@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   Binary,
   Decimal,
@@ -113,6 +114,30 @@ test("bytes that are not UTF-8 are refused, unless they lie under a null", () =>
   expect(() => toColumns(texts([97, 0xff, 98], [0, 1, 2, 3]))).toThrow('text in "value" that is not valid UTF-8');
   // Valid as a whole, but cut in the middle of "é".
   expect(() => toColumns(texts([0xc3, 0xa9], [0, 1, 2]))).toThrow("not valid UTF-8");
+});
+
+test("any cuts through a text give its pieces, or an error if one falls inside a character", () => {
+  const word = fc.oneof(fc.string({ unit: "binary", maxLength: 3 }), fc.string({ maxLength: 20 }));
+  fc.assert(
+    fc.property(fc.array(word), fc.array(fc.nat(), { maxLength: 4 }), (words, places) => {
+      const data = Buffer.from(words.join(""));
+      const cuts = places.map((place) => place % (data.length + 1)).sort((a, b) => a - b);
+      const valueOffsets = [0, ...cuts, data.length];
+      const pieces = valueOffsets.slice(1).map((end, row) => data.subarray(valueOffsets[row], end));
+      const read = () => toColumns(tableOf(makeData({ type: new Utf8(), data, valueOffsets }))).value;
+      if (pieces.every((piece) => isUtf8(piece))) expect(read()).toEqual(pieces.map(String));
+      else expect(read).toThrow("not valid UTF-8");
+    }),
+    propertySettings(500),
+  );
+});
+
+test("a megabyte of text in one batch keeps every value, around a null that holds bad bytes", () => {
+  const values = Array.from({ length: 5003 }, (_, row) => `${"x".repeat(row % 400)}${row % 7 ? "" : "é👍"}${row}`);
+  const [data] = vectorFromArray(values.with(4000, null).with(4001, "?"), new Utf8()).data;
+  data.setValid(4001, false);
+  data.values[data.valueOffsets[4001]] = 0xff;
+  expect(toColumns(tableOf(data).slice(3)).value).toEqual(values.with(4000, null).with(4001, null).slice(3));
 });
 
 test("any decimal has exactly its digits, and its plain value is the nearest double", () => {

@@ -7,6 +7,8 @@ import { createLabels, type Labels, numberLabels } from "./labels.ts";
 
 /** With fewer rows, finding out that a column is varied costs more than its repeats could save. */
 const MIN_ROWS_FOR_LABELS = 1000;
+/** About what one call decodes. More is slower in Chromium, and a value that is kept holds all of it alive. */
+const TEXT_BYTES = 1 << 17;
 const TOP_BITS = 0x8080_8080 | 0;
 
 // Without `ignoreBOM`, a value that begins with U+FEFF would lose it.
@@ -24,7 +26,14 @@ export function strings(name: string): Decoder {
         if (shareLabels(labels, values, out, at)) return;
         varied = true;
       }
-      if (!cutText(values, out, at)) decodeEach(values, data, from, out, at, name);
+      const { bytes, offsets } = values;
+      const count = to - from;
+      const size = (offsets[count] as number) - (offsets[0] as number);
+      const step = Math.ceil(count / Math.ceil((size || 1) / TEXT_BYTES));
+      for (let row = 0; row < count; row += step) {
+        const part = { bytes, offsets: offsets.subarray(row, row + step + 1) };
+        if (!cutText(part, out, at + row)) decodeEach(part, data, from + row, out, at + row, name);
+      }
     }),
   };
 }
