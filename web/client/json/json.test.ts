@@ -191,6 +191,13 @@ describe("properties", () => {
     await fc.assert(property, propertySettings());
   });
 
+  test("a comma after the last row is named, wherever a chunk ends", async () => {
+    const text = `[{"a":1},${" ".repeat(40)}]${" ".repeat(40)}`;
+    for (let size = 1; size < text.length; size++) {
+      await expect(rowsInChunks(text, size)).rejects.toThrow("a comma follows the last item");
+    }
+  });
+
   test("fuzz: damaged JSON gives what JSON.parse accepts or a sentence, however it is split", async () => {
     const sample = '[{"a":-1.5e3,"b":["x\\n",{"c":null}],"d":"2024-02-29T01:02:03+01:00"},\n{"a":true,"d":"é"}]';
     const edits = fc.array(fc.tuple(fc.nat(sample.length), fc.nat(2), fc.string({ maxLength: 2 })), { maxLength: 3 });

@@ -22,7 +22,7 @@ export class TextReader {
   readonly #chunks: AsyncIterator<Uint8Array>;
   readonly #decoder = new TextDecoder("utf-8", { fatal: true });
   readonly #cursor: TextCursor = { text: "", at: 0 };
-  #dropped = { lines: 0, characters: 0 };
+  #dropped = { lines: 0, characters: 0, last: "" };
   #ended = false;
 
   constructor(chunks: AsyncIterable<Uint8Array>) {
@@ -64,13 +64,18 @@ export class TextReader {
     return this.#ended || this.#cursor.text.length - this.#cursor.at > LONGEST_TOKEN;
   }
 
+  /** The last character before the cursor that is not a space. */
+  #lastTaken(): string {
+    return this.#cursor.text.slice(0, this.#cursor.at).trimEnd().at(-1) ?? this.#dropped.last;
+  }
+
   #explain(fault: Unexpected): Error {
     const { text, at } = this.#cursor;
     if (at >= text.length) {
       return cutShort(`its JSON ends at line ${this.line}, where the parser ${fault.message}`);
     }
     const found = JSON.stringify(text.slice(at, at + LONGEST_TOKEN));
-    const isAfterComma = /^[\]}]/.test(text.charAt(at)) && text.slice(0, at).trimEnd().endsWith(",");
+    const isAfterComma = /^[\]}]/.test(text.charAt(at)) && this.#lastTaken() === ",";
     const cause = isAfterComma ? "a comma follows the last item" : (STRAYS[text.charAt(at)] ?? fault.message);
     return new Fault(`is not valid JSON at line ${this.line}, before ${found}: ${cause}. Correct it there.`);
   }
@@ -90,7 +95,7 @@ export class TextReader {
       pieces.push(piece);
       added += piece.length;
     }
-    this.#dropped = { lines: this.line - 1, characters: this.position };
+    this.#dropped = { lines: this.line - 1, characters: this.position, last: this.#lastTaken() };
     cursor.text = pieces.join("");
     cursor.at = 0;
   }
