@@ -43,12 +43,12 @@ function barChart({ results }: Heat, { title, caption, quantities, threshold, wr
   return {
     title,
     caption,
-    extent,
+    extent: [0, extent],
     table: {
       head: ["Contender", ...quantities.map(({ label }) => label)],
       rows: results.map((result) => [result.contender, ...quantities.map((quantity) => figure(result, quantity))]),
     },
-    plot(width, shared = extent) {
+    plot(width, [, shared] = [0, extent]) {
       const figures = results.map((result) =>
         (writesAll && result.status === "ok" ? quantities : [drawn]).map((one) => figure(result, one)).join(", "),
       );

@@ -8,14 +8,21 @@ export interface FigureTable {
   textColumns?: number[];
 }
 
+export type Extent = readonly [low: number, high: number];
+
+export function sharedExtent(charts: (Chart | undefined)[]): Extent | undefined {
+  const ends = charts.flatMap((chart) => chart?.extent ?? []);
+  return ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : undefined;
+}
+
 /** Everything that the page and the exports need to show one chart. */
 export interface Chart {
   title: string;
   caption: string;
   table: FigureTable;
-  /** The end of the value axis. Two charts side by side are both drawn to the larger one. */
-  extent?: number;
+  /** The ends of the value axis. Two charts side by side are both drawn to what covers the two. */
+  extent?: Extent;
   /** Below this width the chart scrolls sideways. */
   minWidth?: number;
-  plot(width: number, extent?: number): PlotOptions;
+  plot(width: number, extent?: Extent): PlotOptions;
 }

@@ -2,6 +2,7 @@ import { describe, expect, it } from "vitest";
 import { CONTENDERS } from "../../contenders/list.ts";
 import { colourOf } from "../colours.ts";
 import { reportOf, result, richReport, sample, sweepReport } from "../testing/reports.ts";
+import { sharedExtent } from "./chart.ts";
 import { heatCharts, sweepCharts } from "./choose.ts";
 import { briefLabel } from "./labels.ts";
 import { logTicks } from "./ticks.ts";
@@ -109,4 +110,24 @@ it("names an endpoint by its host, where that tells it from the others", () => {
 it("puts a few round ticks on a logarithmic axis of any span", () => {
   expect(logTicks(0.9, 12, 5)).toEqual([1, 2, 5, 10]);
   expect(logTicks(0.5, 2e6, 4).length).toBeLessThanOrEqual(4);
+});
+
+it("draws two reports' charts of one kind to one scale", () => {
+  const chartsOf = (jsonMs) => {
+    const heatOf = (rows) => ({ rows, results: [result("json", jsonMs * rows), result("arrow", 3 * rows)] });
+    const { plan, heats } = reportOf({}, [heatOf(10), heatOf(20)]);
+    return [...sweepCharts(heats, heats.slice(0, 1)), ...heatCharts(plan, heats[0])].filter(Boolean);
+  };
+  const [near, far] = [chartsOf(9), chartsOf(900)];
+  const domains = (chart, extent) => {
+    const { x, y } = chart.plot(600, extent);
+    return [x?.domain, y?.domain];
+  };
+  expect(near.map(({ title }) => title)).toEqual(
+    expect.arrayContaining(["How sure this is", "Time against rows, on local"]),
+  );
+  for (const [kind, chart] of near.entries()) {
+    const extent = sharedExtent([chart, far[kind]]);
+    expect(domains(chart, extent), chart.title).toEqual(domains(far[kind], extent));
+  }
 });

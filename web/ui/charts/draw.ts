@@ -1,10 +1,10 @@
 import { plot } from "@observablehq/plot";
-import type { Chart } from "./chart.ts";
+import type { Chart, Extent } from "./chart.ts";
 
 export const CHART_FONT =
   '-apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, "Noto Sans", "Liberation Sans", sans-serif';
 
-export function drawChart(chart: Chart, width: number, extent?: number): SVGSVGElement {
+export function drawChart(chart: Chart, width: number, extent?: Extent): SVGSVGElement {
   const options = chart.plot(Math.max(width, chart.minWidth ?? 0), extent);
   const style = { fontFamily: CHART_FONT, fontSize: "12px" };
   const svg = plot({ ...options, style, figure: false, className: "plot" }) as SVGSVGElement;

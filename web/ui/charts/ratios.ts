@@ -36,7 +36,7 @@ export function ratiosChart({ results, verdict: { ratios = [], winners } }: Heat
   }));
   // After two or three rounds an interval is thousands of times wider than the differences, and is cut off.
   const most = Math.max(1.25, ...ratios.map(({ ratio }) => ratio));
-  const domain = [
+  const extent = [
     Math.max(1 / 4, Math.min(1, ...ratios.map(({ ratio, low }) => low ?? ratio))) / 1.1,
     Math.min(most * 4, Math.max(most, ...ratios.map(({ high }) => high ?? 0))) * 1.1,
   ] as const;
@@ -48,7 +48,8 @@ export function ratiosChart({ results, verdict: { ratios = [], winners } }: Heat
       textColumns: [1],
       rows: lanes.map(({ label, cells }) => [label, ...cells]),
     },
-    plot: (width) =>
+    extent,
+    plot: (width, domain = extent) =>
       lanesPlot(
         {
           results,

@@ -24,8 +24,8 @@ function spreadPlot(results: Result[], times: number[][]): Pick<Chart, "extent" 
     Plot.dot(dots, { y: "lane", x: "ms", fill: "colour", fillOpacity: 0.45, stroke: "colour", strokeWidth: 1, r: 3.5 }),
   ];
   return {
-    extent,
-    plot: (width, shared = extent) =>
+    extent: [0, extent],
+    plot: (width, [, shared] = [0, extent]) =>
       lanesPlot({ results, figures, x: fromZero(shared), tickFormat: msTick, marks, laneHeight: 24 }, width),
   };
 }

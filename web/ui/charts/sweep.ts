@@ -32,8 +32,7 @@ function sweepChart(title: string, caption: string, stops: Stop[]): Chart | unde
   });
   const times = series.flatMap(({ points }) => points.flatMap(({ ms }) => (ms && ms > 0 ? ms : [])));
   if (new Set(stops.map(({ x }) => x)).size < 2 || times.length === 0) return undefined;
-  const domain = [Math.min(...times) / 1.3, Math.max(...times) * 1.3] as const;
-  const ticks = logTicks(...domain, 7);
+  const extent = [Math.min(...times) / 1.3, Math.max(...times) * 1.3] as const;
   return {
     title,
     caption,
@@ -44,7 +43,9 @@ function sweepChart(title: string, caption: string, stops: Stop[]): Chart | unde
         ...results.map((result, stop) => (result ? figureOf(result, points[stop]?.ms, formatMs) : UNAVAILABLE)),
       ]),
     },
-    plot(width) {
+    extent,
+    plot(width, domain = extent) {
+      const ticks = logTicks(...domain, 7);
       const items = series.map(({ label, colour, symbol }) => ({
         label: briefLabel(label, labels),
         swatches: [{ fill: colour, symbol, r: 4 }],

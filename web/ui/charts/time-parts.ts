@@ -47,7 +47,7 @@ export function timePartsChart({ results, verdict }: Heat): Chart {
   return {
     title: "Where the time goes",
     caption: "The median trial, from the request until the main thread holds what you need. Shorter is better.",
-    extent,
+    extent: [0, extent],
     table: {
       head: ["Contender", ...PARTS.map(({ label }) => label), "Total"],
       rows: lanes.map(({ result, parts, total }) => [
@@ -55,7 +55,7 @@ export function timePartsChart({ results, verdict }: Heat): Chart {
         ...[...parts, total].map((ms) => figureOf(result, ms, formatMs)),
       ]),
     },
-    plot: (width, shared = extent) => ({
+    plot: (width, [, shared] = [0, extent]) => ({
       opacity: { type: "identity" },
       ...lanesPlot(
         {

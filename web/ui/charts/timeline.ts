@@ -65,7 +65,7 @@ export function timelineChart({ results }: Heat): Chart | undefined {
     title: "One trial, moment by moment",
     caption:
       "A traced trial from the warm-up. A streaming reader decodes while bytes arrive; the others wait for the last.",
-    extent,
+    extent: [0, extent],
     table: {
       head: ["Contender", ...HEAD],
       rows: results.map((result, lane) => {
@@ -73,7 +73,7 @@ export function timelineChart({ results }: Heat): Chart | undefined {
         return [result.contender, ...(timeline ? milestones(timeline) : HEAD.map(() => absence(result)))];
       }),
     },
-    plot: (width, shared = extent) =>
+    plot: (width, [, shared] = [0, extent]) =>
       lanesPlot(
         { results, figures, x: fromZero(shared), tickFormat: msTick, marks, legend: LEGEND, laneHeight: 44 },
         width,

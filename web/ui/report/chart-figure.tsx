@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Chart } from "../charts/chart.ts";
+import type { Chart, Extent } from "../charts/chart.ts";
 import { drawChart } from "../charts/draw.ts";
 import { Figures, SCROLLING } from "./figure-table.tsx";
 
@@ -9,7 +9,7 @@ const STILL_WIDTH = 820;
 
 interface ChartFigureProps {
   chart: Chart;
-  extent?: number;
+  extent?: Extent;
   /** Whose chart it is, where that is not obvious. */
   owner?: string;
 }
@@ -30,7 +30,7 @@ export function ChartFigure({ chart, extent, owner }: ChartFigureProps): JSX.Ele
     const observer = new ResizeObserver(() => requestAnimationFrame(() => draw(holder.clientWidth)));
     observer.observe(holder);
     return () => observer.disconnect();
-  }, [chart, extent]);
+  }, [chart, extent?.[0], extent?.[1]]);
   return (
     <figure class="chart">
       <figcaption>

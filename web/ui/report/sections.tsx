@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Heat, Report } from "../../race/report.ts";
 import { environmentPhrase } from "../../race/wording.ts";
+import { sharedExtent } from "../charts/chart.ts";
 import { type ChartSlots, heatCharts, type Place, sweepCharts } from "../charts/choose.ts";
 import { winnersMap } from "../charts/winners-map.ts";
 import { SIMULATED_NETWORK } from "../simulated.ts";
@@ -42,7 +43,7 @@ function Charts({ sides, slots }: { sides: Side[]; slots: ChartSlots[] }): JSX.E
   return (
     <>
       {rows.map((charts, kind) => {
-        const extent = Math.max(...charts.map((chart) => chart?.extent ?? 0));
+        const extent = sharedExtent(charts);
         return (
           charts.some(Boolean) && (
             <Abreast key={kind} sides={sides}>
