@@ -11,7 +11,7 @@ import { asUsage, parseNumber, UsageError } from "./usage.ts";
 /** The plan that `--plan` names, with the command line's own words over it. A user's table joins it later. */
 export async function planOf(contenders: string[], values: BenchValues): Promise<Plan> {
   checkTableOptions(values);
-  const base = values.plan === undefined ? undefined : await loadPlan(values.plan, contenders, values);
+  const base = values.plan === undefined ? undefined : await loadPlan(values.plan);
   const { sql, ticket } = values;
   const body = values.capture === undefined ? values.body : undefined;
   const request = withoutGaps({ sql, ticket, body });
@@ -39,7 +39,10 @@ export async function planOf(contenders: string[], values: BenchValues): Promise
   if (typed.query !== undefined && typed.need !== "sql") {
     throw new UsageError(`--query is for the need sql, and the need is ${typed.need}. Drop one of the two.`);
   }
-  return asUsage(() => parsePlan({ ...base, ...withoutGaps(typed) }));
+  const plan = asUsage(() => parsePlan({ ...base, ...withoutGaps(typed) }));
+  const incomplete = withheldNotice(plan);
+  if (incomplete) throw new UsageError(incomplete);
+  return plan;
 }
 
 /** The plan over the user's own table: all of its rows, unless a count was asked for. */
@@ -62,20 +65,12 @@ function checkTableOptions(values: BenchValues): void {
   }
 }
 
-async function loadPlan(source: string, contenders: string[], values: BenchValues): Promise<Plan> {
+async function loadPlan(source: string): Promise<Plan> {
   if (!isShare(source) && !/^https?:\/\//i.test(source)) {
     const text = await (await blobAt(source)).text();
     return asUsage(() => parsePlanFile(text));
   }
-  const { plan, withheld } = await decodeShare(source).catch((error) => Promise.reject(new UsageError(error.message)));
-  const supplied = {
-    endpoints: contenders.length > 0,
-    bodies: (values.body ?? values.ticket) !== undefined,
-    sql: (values.sql ?? values.query) !== undefined,
-    examples: true,
-  };
-  const notice = withheldNotice(withheld.filter((secret) => !supplied[secret]));
-  if (notice) throw new UsageError(notice);
+  const { plan } = await decodeShare(source).catch((error) => Promise.reject(new UsageError(error.message)));
   return plan;
 }
 

@@ -5,7 +5,7 @@ import type { Heat, Report, Result } from "./report.ts";
 import { raceSummary } from "./summary.ts";
 import { heatVerdict } from "./verdict.ts";
 
-export const SECRETS = ["endpoints", "bodies", "sql", "examples"] as const;
+const SECRETS = ["endpoints", "bodies", "sql", "examples"] as const;
 /** What a share link leaves out unless it is ticked. */
 export type Secret = (typeof SECRETS)[number];
 export type Ticked = Partial<Record<Secret, boolean>>;
@@ -34,14 +34,23 @@ const textOf = (entry: PlanEntry): string => (typeof entry === "string" ? entry 
 const distinct = (values: (string | undefined)[]): string[] => [...new Set(values.filter((one) => one !== undefined))];
 const addressesOf = (plan: Plan): string[] => distinct(plan.contenders.map((one) => parseContender(textOf(one)).url));
 
-export function disclosures(plan: Plan, report?: Report): Disclosures {
+/** Whether a text only stands in for one that a sender left out. */
+export function isWithheld(text: string | undefined): boolean {
+  return text === WITHHELD_TEXT || text === WITHHELD_REASON || Boolean(text?.startsWith(`https://${WITHHELD_HOST}/`));
+}
+
+function secretsOf(plan: Plan, report?: Report): Record<Secret, string[]> {
   const requests = [plan.request ?? {}, ...plan.contenders.filter((entry) => typeof entry !== "string")];
-  const values: Record<Secret, string[]> = {
+  return {
     endpoints: addressesOf(plan),
     bodies: distinct(requests.flatMap(({ body, ticket }) => [body, ticket])),
     sql: distinct([plan.query, ...requests.map(({ sql }) => sql)]),
     examples: distinct(report?.heats.flatMap(({ results }) => results.map(({ reason }) => reason)) ?? []),
   };
+}
+
+export function disclosures(plan: Plan, report?: Report): Disclosures {
+  const secrets = secretsOf(plan, report);
   const kind = typeof plan.table === "string" ? undefined : plan.table.kind;
   return {
     always: distinct([
@@ -55,19 +64,20 @@ export function disclosures(plan: Plan, report?: Report): Disclosures {
       plan.columns && "the names of the columns asked for",
       report && "the samples, sizes and verdicts, the names of lossy columns, and your browser and processor",
     ]),
-    optional: SECRETS.filter((secret) => values[secret].length > 0).map((secret) => ({
+    optional: SECRETS.map((secret) => ({
       secret,
       label: LABELS[secret],
-      values: values[secret],
-    })),
+      values: secrets[secret].filter((value) => !isWithheld(value)),
+    })).filter(({ values }) => values.length > 0),
   };
 }
 
 /** Why a shared plan cannot run as it is, if the sender left out something that it needs. */
-export function withheldNotice(withheld: readonly Secret[]): string | undefined {
-  const needed = withheld.filter((secret) => secret !== "examples").map((secret) => LABELS[secret]);
+export function withheldNotice(plan: Plan): string | undefined {
+  const secrets = secretsOf(plan);
+  const needed = SECRETS.filter((secret) => secrets[secret].some(isWithheld)).map((secret) => LABELS[secret]);
   if (needed.length === 0) return undefined;
-  return `The sender left the ${formatList(needed)} out of this link. Ask for them, or use your own, to run its plan.`;
+  return `The sender left the ${formatList(needed)} out of this plan. Ask for them, or use your own, to run it.`;
 }
 
 function relabel(text: string, addresses: string[]): string {
@@ -100,7 +110,7 @@ export function redactPlan(plan: Plan, ticked: Ticked): Plan {
 }
 
 export function redactReport(report: Report, ticked: Ticked): Report {
-  const addresses = ticked.endpoints ? [] : addressesOf(report.plan);
+  const addresses = ticked.endpoints || addressesOf(report.plan).every(isWithheld) ? [] : addressesOf(report.plan);
   const plan = redactPlan(report.plan, ticked);
   // An error may quote the address, the body or the SQL, so it travels only if they all do.
   const reasonsTravel = disclosures(report.plan, report).optional.every(({ secret }) => ticked[secret]);

@@ -27,7 +27,7 @@ it("carries a plan whole", async () => {
   const plan = parsePlan({ table: "wide", rows: [100, 1e6], links: ["phone"], columns: ['é "x" <b>'], panels: 4 });
   const url = await encodeShare(plan, BASE);
   expect(url.startsWith(`${BASE}#v1.`)).toBe(true);
-  expect(await decodeShare(url)).toEqual({ plan, withheld: [] });
+  expect(await decodeShare(url)).toEqual({ plan });
 });
 
 it("fits a default race with its samples in 4,000 characters, each to a tenth of a millisecond", async () => {
@@ -86,7 +86,16 @@ describe("what a link discloses", () => {
     for (const secret of Object.values(secrets).flat()) expect(textIn(url)).not.toContain(secret);
     const shared = await decodeShare(url);
     expect(shared.report.heats[0].verdict.winners).toEqual(["json=https://withheld.invalid/1"]);
-    expect(withheldNotice(shared.withheld)).toContain("endpoint addresses, request bodies and tickets and SQL");
+    expect(withheldNotice(shared.plan)).toContain("endpoint addresses, request bodies and tickets and SQL");
+    expect(withheldNotice(report.plan)).toBeUndefined();
+  });
+
+  it("has nothing to offer once a link is passed on, and still says what is missing", async () => {
+    const received = await decodeShare(await encodeShare(report, BASE));
+    expect(disclosures(received.plan, received.report).optional).toEqual([]);
+    const passedOn = await decodeShare(await encodeShare(received.report, BASE, { bodies: true, sql: true }));
+    expect(passedOn.report.heats).toEqual(received.report.heats);
+    expect(withheldNotice(passedOn.plan)).toBe(withheldNotice(received.plan));
   });
 
   it.each(Object.keys(secrets))("is all but %s when the rest are ticked", async (unticked) => {

@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { disclosures, redactPlan, redactReport, SECRETS, type Secret, type Ticked } from "./disclosure.ts";
+import { redactPlan, redactReport, type Ticked } from "./disclosure.ts";
 import { formatBytes, formatCount } from "./figures.ts";
 import { type Plan, parsePlan } from "./plan.ts";
 import type { Report } from "./report.ts";
@@ -16,7 +16,6 @@ const COMFORTABLE_CHARACTERS = 4000;
 
 const payloadSchema = v.object({
   plan: v.unknown(),
-  withheld: v.array(v.picklist(SECRETS)),
   report: v.optional(
     v.looseObject({
       heats: v.array(v.looseObject({ results: v.array(v.looseObject({ samples: packedSamplesSchema })) })),
@@ -25,20 +24,18 @@ const payloadSchema = v.object({
 });
 
 export interface Shared {
+  /** It holds stand-ins for what the sender left out. See `withheldNotice`. */
   plan: Plan;
   /** The sender's results, if the link carries them. */
   report?: Report;
-  /** What the sender had, and left out. See `withheldNotice`. */
-  withheld: Secret[];
 }
 
 /** A link to `base` that carries a plan, or a report with its plan. Secrets stay out unless they are ticked. */
 export async function encodeShare(content: Plan | Report, base: string, ticked: Ticked = {}): Promise<string> {
   const [plan, report] = "heats" in content ? [content.plan, content] : [content, undefined];
-  const withheld = disclosures(plan, report).optional.flatMap(({ secret }) => (ticked[secret] ? [] : [secret]));
   const link = async (withTimelines: boolean): Promise<string> => {
     const packed = report && packReport(redactReport(report, ticked), withTimelines);
-    const fragment = await deflate(JSON.stringify({ plan: redactPlan(plan, ticked), withheld, report: packed }));
+    const fragment = await deflate(JSON.stringify({ plan: redactPlan(plan, ticked), report: packed }));
     return new URL(`#v${VERSION}.${fragment}`, base).href;
   };
   const whole = await link(true);
@@ -71,14 +68,14 @@ export async function decodeShare(url: string): Promise<Shared> {
   if (Number(version) > VERSION) {
     throw new Error(`This link is of version ${version}, from a newer Bowshot. Update Bowshot to open it.`);
   }
-  const { plan, withheld, report } = await readPayload(fragment);
-  if (!report) return { plan: parsePlan(plan), withheld };
+  const { plan, report } = await readPayload(fragment);
+  if (!report) return { plan: parsePlan(plan) };
   const heats = report.heats.map((heat) => ({
     ...heat,
     results: heat.results.map((result) => ({ ...result, samples: unpackSamples(result.samples) })),
   }));
   const checked = checkReport({ ...report, plan, heats, shareUrl: url });
-  return { plan: checked.plan, report: checked, withheld };
+  return { plan: checked.plan, report: checked };
 }
 
 function packReport({ version, environment, summary, heats }: Report, withTimelines: boolean): object {

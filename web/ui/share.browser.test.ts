@@ -154,6 +154,15 @@ it("keeps a run across a reload, and imports what it exported", async () => {
   await page.getByText("a.json could not be imported as a report").waitFor();
   await importFile(page, `\ufeff${exported}`);
   expect(await figures(page, "Where the time goes Imported")).toEqual(times);
+
+  await button(page, "Close").click();
+  await page.getByRole("tab", { name: "Past runs" }).click();
+  await page.evaluate((text) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], "dropped.json"));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+  }, exported);
+  expect(await figures(page, "Where the time goes Imported")).toEqual(times);
 });
 
 it("opens a run, and uses an address, that version 1 stored", async () => {

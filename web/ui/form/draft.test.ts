@@ -6,7 +6,7 @@ import { entriesOf } from "../../race/entries.ts";
 import { parsePlan } from "../../race/plan.ts";
 import { decodeShare, encodeShare } from "../../race/share.ts";
 import { attempt } from "../attempt.ts";
-import { draftToPlan, planToDraft, withoutWithheld, withTable } from "./draft.ts";
+import { draftToPlan, planToDraft, withTable } from "./draft.ts";
 import { parseHeaderLines } from "./headers.ts";
 import { PRESETS } from "./presets.ts";
 
@@ -52,8 +52,8 @@ describe("the form's draft", () => {
   it("shows blanks for what a link left out", async () => {
     const contenders = ["arrow", "json=http://a.test/", "flight=grpc://b.test:1", "flight-sql=grpc://b.test:1"];
     const sent = parsePlan({ contenders, need: "sql", query: "from t", request: { body: "1", ticket: "2", sql: "3" } });
-    const { plan, withheld } = await decodeShare(await encodeShare(sent, "http://localhost/"));
-    const draft = withoutWithheld(planToDraft(plan), withheld);
+    const { plan } = await decodeShare(await encodeShare(sent, "http://localhost/"));
+    const draft = planToDraft(plan);
     expect(draft.contenders.map(({ url }) => url)).toEqual([undefined, "", "", ""]);
     expect(JSON.stringify(draft)).not.toContain("withheld");
   });

@@ -1,7 +1,7 @@
 import type { TableReference } from "../../../fixtures/tables/reference.ts";
 import { contenderInfo } from "../../contenders/list.ts";
 import { type ContenderSpec, formatContender } from "../../contenders/spec.ts";
-import type { Secret } from "../../race/disclosure.ts";
+import { isWithheld } from "../../race/disclosure.ts";
 import { entriesOf } from "../../race/entries.ts";
 import { type EndpointRequest, type Plan, type PlanEntry, parsePlan } from "../../race/plan.ts";
 
@@ -19,7 +19,13 @@ export function draftEntries(plan: Pick<Plan, "contenders" | "request">): DraftE
 
 export function planToDraft(plan: Plan): Draft {
   const { request, cpuSlowdown, ...rest } = plan;
-  return { ...rest, contenders: draftEntries(plan) };
+  return withBlanks({ ...rest, contenders: draftEntries(plan).map(withBlanks) });
+}
+
+/** A shared plan holds stand-ins for what its sender left out. The form shows blanks, so that none is ever sent. */
+function withBlanks<T extends object>(fields: T): T {
+  const withheld = Object.entries(fields).filter(([, value]) => typeof value === "string" && isWithheld(value));
+  return { ...fields, ...Object.fromEntries(withheld.map(([field]) => [field, field === "url" ? "" : undefined])) };
 }
 
 /** Throws a sentence that names what the form lacks. */
@@ -47,17 +53,6 @@ function withoutBlanks(fields: object): object {
 export function requestFields({ name, method }: DraftEntry): ("method" | "body" | "sql" | "ticket")[] {
   if (contenderInfo(name).family === "flight") return name === "flight-sql" ? ["sql"] : ["ticket"];
   return method === "GET" ? ["method"] : ["method", "body"];
-}
-
-/** A link holds stand-ins for what its sender left out. The form shows blanks, so that none is ever sent. */
-export function withoutWithheld(draft: Draft, withheld: Secret[]): Draft {
-  const contenders = draft.contenders.map((entry) => ({
-    ...entry,
-    ...(withheld.includes("endpoints") && entry.url && { url: "" }),
-    ...(withheld.includes("bodies") && { body: undefined, ticket: undefined }),
-    ...(withheld.includes("sql") && { sql: undefined }),
-  }));
-  return { ...draft, contenders, query: withheld.includes("sql") ? undefined : draft.query };
 }
 
 /** The same draft on another table, without the rows and columns that this one lacks. */

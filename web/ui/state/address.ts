@@ -3,7 +3,7 @@ import { withheldNotice } from "../../race/disclosure.ts";
 import { type Plan, parsePlan } from "../../race/plan.ts";
 import { decodeShare, encodeShare, isShare } from "../../race/share.ts";
 import { attempt, messageOf } from "../attempt.ts";
-import { type Draft, withoutWithheld } from "../form/draft.ts";
+import type { Draft } from "../form/draft.ts";
 import { activity } from "./activity.ts";
 import { lacksTable } from "./missing.ts";
 import { draft, draftPlan } from "./plan.ts";
@@ -43,18 +43,17 @@ async function openAddress(): Promise<void> {
 }
 
 async function openShare(url: string): Promise<void> {
-  const { plan, report, withheld } = await decodeShare(url);
-  const incomplete = withheldNotice(withheld);
+  const { plan, report } = await decodeShare(url);
   if (report) {
-    openReport({ report, from: "sender", incomplete });
+    openReport({ report, from: "sender" });
   } else {
     [latest.value, opened.value] = [undefined, undefined];
+    const incomplete = withheldNotice(plan);
     notice.value = incomplete ? { kind: "warning", text: incomplete } : undefined;
     loadPlan(plan);
     tab.value = "result";
   }
   askForTable(plan, report !== undefined);
-  draft.value = withoutWithheld(draft.peek(), withheld);
 }
 
 /** The tab for the user's tables does the asking. A sender's charts come first, and so only point to it. */

@@ -23,8 +23,6 @@ export interface Preview {
 export interface Opened {
   report: Report;
   from: "sender" | "file" | "past";
-  /** Why its plan cannot be run as it is. */
-  incomplete?: string;
 }
 
 export const tab = signal<Tab>("result");

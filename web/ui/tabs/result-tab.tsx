@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import type { JSX } from "preact";
+import { withheldNotice } from "../../race/disclosure.ts";
 import type { Plan } from "../../race/plan.ts";
 import { describeDate } from "../describe-plan.ts";
 import { planToDraft } from "../form/draft.ts";
@@ -60,7 +61,8 @@ function planKey(plan: Plan): string {
   return JSON.stringify([planToDraft(plan), plan.cpuSlowdown], sorted);
 }
 
-function OpenedBanner({ report, from, incomplete }: Opened): JSX.Element {
+function OpenedBanner({ report, from }: Opened): JSX.Element {
+  const incomplete = withheldNotice(report.plan);
   const mine = latest.value?.report;
   const runSame = (): void => {
     loadPlan(report.plan);
