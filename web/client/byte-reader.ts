@@ -122,7 +122,7 @@ export class ByteReader {
   #take(length: number): Uint8Array {
     const piece = this.#pending.subarray(0, length);
     // An empty view would be of a buffer that the next read may move away.
-    this.#pending = piece.length < this.#pending.length ? this.#pending.subarray(piece.length) : NOTHING;
+    this.#pending = piece.length < this.#pending.length ? this.#pending.subarray(piece.length) : new Uint8Array(0);
     this.position += piece.length;
     return piece;
   }
