@@ -33,6 +33,14 @@ it("invents no crossover from ties", () => {
   expect(raceSummary({ heats })).toMatch(/^arrow wins or ties in all 2 heats/);
 });
 
+it("does not say that a contender wins when it only ever ties", () => {
+  const heats = [
+    heatOf([resultOf("json", 10), resultOf("parquet", 10.1), resultOf("arrow", 90)], { rows: 100 }),
+    heatOf([resultOf("json", 900), resultOf("parquet", 101), resultOf("arrow", 100)]),
+  ];
+  expect(raceSummary({ heats })).toBe("All 2 heats are ties, and each includes parquet.");
+});
+
 it("gives the last size that was measured where a winner then fails", () => {
   const heats = [
     heatOf([steady("json", 1), steady("arrow", 5)], { rows: 1000 }),

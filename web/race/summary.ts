@@ -40,9 +40,10 @@ export function raceSummary({ heats }: Pick<Report, "heats">): string | undefine
   if (judged.length < 2) return undefined;
   const [first, ...changes] = stretchesOf(judged);
   if (first && changes.length === 0) {
-    const isAlwaysAlone = judged.every(({ verdict }) => verdict.winners.length === 1);
-    const verb = isAlwaysAlone ? "wins" : first.winners.length > 1 ? "win or tie" : "wins or ties";
-    return `${formatList(first.winners)} ${verb} in all ${judged.length} heats: the answer does not flip in this range.`;
+    const who = formatList(first.winners);
+    // Never being ruled out is not winning, and would read so.
+    if (outrightWins(first) === 0) return `All ${judged.length} heats are ties, and each includes ${who}.`;
+    return `${who} ${verbOf(first)} in all ${judged.length} heats: the answer does not flip in this range.`;
   }
   const lines = [BANDWIDTH, ROWS].flatMap((axis) =>
     [...new Set(judged.map(axis.lineLabel))].flatMap((label) => {
@@ -65,15 +66,22 @@ function stretchesOf(heats: Heat[]): Stretch[] {
   return stretches;
 }
 
+function outrightWins({ heats }: Stretch): number {
+  return heats.filter(({ verdict }) => verdict.winners.length === 1).length;
+}
+
+function verbOf(stretch: Stretch): string {
+  const wins = outrightWins(stretch);
+  if (wins > 0) return wins === stretch.heats.length ? "wins" : "wins or ties";
+  return stretch.winners.length > 1 ? "tie" : "ties with others";
+}
+
 function crossovers(line: Heat[], axis: Axis): string | undefined {
   const direction = axis.inverse ? -1 : 1;
   const stretches = stretchesOf(line.toSorted((a, b) => direction * (axis.position(a) - axis.position(b))));
   if (stretches.length < 2) return undefined;
   const clauses = stretches.map((stretch, index) => {
-    const { winners, heats } = stretch;
-    const isAlone = heats.every(({ verdict }) => verdict.winners.length === 1);
-    const who =
-      winners.length > 1 ? `${formatList(winners)} tie` : `${winners[0]} ${isAlone ? "wins" : "wins or ties"}`;
+    const who = `${formatList(stretch.winners)} ${verbOf(stretch)}`;
     const next = stretches[index + 1];
     if (!next) return `above that, ${who}`;
     return `${index === 0 ? "" : "then "}${boundary(stretch, next, axis)}, ${who}`;
