@@ -11,8 +11,8 @@ import { writeDocs } from "./docs/write.ts";
 import { forgetResult, saveResult } from "./saved.ts";
 import { STEPS, type Step } from "./steps.ts";
 
-/** The longest step takes about a minute on two idle cores. */
-const STEP_SECONDS = 300;
+/** The longest step takes about three minutes on two idle cores. */
+const STEP_SECONDS = 900;
 
 function chooseSteps(names: string[]): [string, Step][] {
   const isNamed = (name: string, id: string): boolean => name === "all" || `${id}.`.startsWith(`${name}.`);

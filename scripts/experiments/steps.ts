@@ -37,14 +37,14 @@ function nextjs(): Record<string, Step> {
   const withGzip = (changes: PlanInput): Step => race(["queryJsonGzip", ...published], changes);
   const sweep = (table: "numeric" | "string"): Record<string, Step> => ({
     [`${table}-small`]: withGzip({ table, rows: [100, 1000, 10_000], runs: 10 }),
-    [`${table}-100k`]: withGzip({ table, rows: [100_000], runs: 5 }),
-    [`${table}-1m`]: race([...published], { table, rows: [1e6], runs: table === "string" ? 2 : 3 }),
+    [`${table}-100k`]: withGzip({ table, rows: [100_000], runs: 10 }),
+    [`${table}-1m`]: race([...published], { table, rows: [1e6], runs: 10 }),
   });
   return {
     ...sweep("numeric"),
     ...sweep("string"),
     panels: withGzip({ table: "string", rows: [1000], panels: 4, runs: 20 }),
-    wide: withGzip({ table: "wide", rows: [1000, 25_000], runs: 3 }),
+    wide: withGzip({ table: "wide", rows: [1000, 25_000], runs: 10 }),
     route: timeNextRoute,
   };
 }
@@ -54,12 +54,12 @@ function http(): Record<string, Step> {
   const all = ["json", "jsonGzip", "jsonLines", "arrow", "arrowZstd"] as const;
   const streaming = WAYS.filter((way) => way.streamsArrow);
   return {
-    small: race([...all], { rows: [1000, 10_000], runs: 5 }),
-    "100k": race([...all], { rows: [100_000], runs: 3 }),
-    "1m": race(["json", "arrow"], { rows: [1e6], runs: 2 }),
+    small: race([...all], { rows: [1000, 10_000], runs: 10 }),
+    "100k": race([...all], { rows: [100_000], runs: 10 }),
+    "1m": race(["json", "arrow"], { rows: [1e6], runs: 5 }),
     "too-long": race(["json", "arrow"], { rows: [PAST_LONGEST_STRING], runs: 1 }),
-    first: race(["jsonGzip", "jsonLines", "arrow"], { rows: [100_000], need: "first", runs: 3 }),
-    sql: race(["jsonGzip", "jsonLines", "arrow"], { rows: [100_000], need: "sql", runs: 3 }),
+    first: race(["jsonGzip", "jsonLines", "arrow"], { rows: [100_000], need: "first", runs: 10 }),
+    sql: race(["jsonGzip", "jsonLines", "arrow"], { rows: [100_000], need: "sql", runs: 10 }),
     "server-memory": (backends) => serverCosts(backends, "lineitem", 10e6, streaming),
     "100m": streamThroughPage,
   };
@@ -71,11 +71,11 @@ function parquet(): Record<string, Step> {
   const binary = ["pythonFlight", "pythonFlightZstd", "parquet"] as const;
   return {
     local: race([...binary], { rows: [1e6], links: ["local"], runs: 10 }),
-    links: race(["jsonGzip", ...binary], { links: ["local", "fibre", "office", "broadband"], runs: 4 }),
+    links: race(["jsonGzip", ...binary], { links: ["local", "fibre", "office", "broadband"], runs: 10 }),
     projection: twoColumns(["queryJsonGzip", ...binary], {
       columns: ["timestamp", "value"],
       links: ["local", "broadband"],
-      runs: 4,
+      runs: 10,
     }),
   };
 }
@@ -88,7 +88,7 @@ function drivers(): Record<string, Step> {
       ...(await readNatively("ADBC", backends, { sql, runs: 2 })),
       ...(await readNatively("JDBC", backends, { sql, runs: 2 })),
     ],
-    open: race(["flightSql"], { rows: [SCALE_1_ROWS], need: "open", runs: 1 }),
+    open: race(["flightSql"], { rows: [SCALE_1_ROWS], need: "open", runs: 5 }),
     shapes: (backends) => readInBothShapes(backends, DRIVERS_SQL, SCALE_1_ROWS),
   };
 }
