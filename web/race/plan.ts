@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { DEFAULT_BATCH_ROWS, DEFAULT_ROW_GROUP_ROWS } from "../../fixtures/origin/protocol.ts";
 import { tableReferenceSchema } from "../../fixtures/tables/reference.ts";
 import {
   MAX_BATCH_ROWS,
@@ -56,8 +57,8 @@ export const planSchema = v.strictObject({
   heatSeconds: v.optional(upTo(MAX_SECONDS), 30),
   /** A trial that takes longer is ended and recorded as failed. */
   trialSeconds: v.optional(upTo(MAX_SECONDS), 120),
-  batchRows: v.optional(upTo(MAX_BATCH_ROWS), 8192),
-  rowGroupRows: v.optional(upTo(MAX_BATCH_ROWS), 131_072),
+  batchRows: v.optional(upTo(MAX_BATCH_ROWS), DEFAULT_BATCH_ROWS),
+  rowGroupRows: v.optional(upTo(MAX_BATCH_ROWS), DEFAULT_ROW_GROUP_ROWS),
   /** Projection: ask for these columns only. */
   columns: v.optional(v.pipe(v.array(v.string()), v.minLength(1))),
   /** Dashboard mode: this many panels load at once in every trial. */
