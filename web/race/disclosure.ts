@@ -110,19 +110,20 @@ export function redactPlan(plan: Plan, ticked: Ticked): Plan {
 }
 
 export function redactReport(report: Report, ticked: Ticked): Report {
-  const addresses = ticked.endpoints || addressesOf(report.plan).every(isWithheld) ? [] : addressesOf(report.plan);
+  const addresses = addressesOf(report.plan);
+  const hidesAddresses = !ticked.endpoints && !addresses.every(isWithheld);
   const plan = redactPlan(report.plan, ticked);
   // An error may quote the address, the body or the SQL, so it travels only if they all do.
   const reasonsTravel = disclosures(report.plan, report).optional.every(({ secret }) => ticked[secret]);
   const redactResult = (result: Result): Result => ({
     ...result,
-    contender: addresses.length > 0 ? relabel(result.contender, addresses) : result.contender,
+    contender: hidesAddresses ? relabel(result.contender, addresses) : result.contender,
     reason: result.reason && (reasonsTravel ? result.reason : WITHHELD_REASON),
   });
   const heats = report.heats.map((heat): Heat => {
     const redacted = { ...heat, results: heat.results.map(redactResult) };
     // Verdicts name contenders, addresses and all, so they are written anew and not edited.
-    return addresses.length > 0 ? { ...redacted, verdict: heatVerdict(plan, redacted, report.environment) } : redacted;
+    return hidesAddresses ? { ...redacted, verdict: heatVerdict(plan, redacted, report.environment) } : redacted;
   });
-  return { ...report, plan, heats, summary: addresses.length > 0 ? raceSummary({ heats }) : report.summary };
+  return { ...report, plan, heats, summary: hidesAddresses ? raceSummary({ heats }) : report.summary };
 }
